@@ -1,0 +1,9 @@
+//! The engine of widthlint. Data flows one way: text, IR, facts, findings. It knows no rule.
+
+pub mod analysis;
+mod ir;
+pub mod report;
+mod syntax;
+
+pub use ir::{Language, Span};
+pub use syntax::STACK_BYTES;

@@ -1,0 +1,27 @@
+//! Source text to IR. The only code that imports a parser.
+
+use crate::ir::{Language, Module};
+
+/// Starts a suppression comment.
+pub(crate) const DIRECTIVE: &str = "widthlint:";
+
+/// How deep the IR may be. Every recursion over it relies on this, and on `STACK_BYTES`.
+pub(crate) const MAX_DEPTH: usize = 2048;
+
+/// The stack that a thread needs to check any file that the limits let through.
+pub const STACK_BYTES: usize = 256 << 20;
+
+/// Why a file is refused: it is past one of the stated limits.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Refusal(pub String);
+
+/// Lowers as much of the text as parses.
+pub(crate) fn lower(_text: &str, language: Language) -> Result<Module, Refusal> {
+    match language {
+        Language::Rust => Ok(Module::new(language)),
+
+        Language::Python => Ok(Module::new(language)),
+
+        Language::Cpp => Ok(Module::new(language)),
+    }
+}
