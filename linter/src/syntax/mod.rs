@@ -1,5 +1,7 @@
 //! Source text to IR. The only code that imports a parser.
 
+mod tree;
+
 use crate::ir::{Language, Module};
 
 /// Starts a suppression comment.
