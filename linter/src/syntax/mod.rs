@@ -1,5 +1,6 @@
 //! Source text to IR. The only code that imports a parser.
 
+mod python;
 mod tree;
 
 use crate::ir::{Language, Module};
@@ -18,11 +19,11 @@ pub const STACK_BYTES: usize = 256 << 20;
 pub(crate) struct Refusal(pub String);
 
 /// Lowers as much of the text as parses.
-pub(crate) fn lower(_text: &str, language: Language) -> Result<Module, Refusal> {
+pub(crate) fn lower(text: &str, language: Language) -> Result<Module, Refusal> {
     match language {
         Language::Rust => Ok(Module::new(language)),
 
-        Language::Python => Ok(Module::new(language)),
+        Language::Python => python::lower(text),
 
         Language::Cpp => Ok(Module::new(language)),
     }
