@@ -86,7 +86,8 @@ fn header(line: &str, has_body: bool) -> Option<String> {
         (_, "case") => "case _:".to_owned(),
         _ => "if _:".to_owned(),
     };
-    [same_sort, "if _:".to_owned()].into_iter().find(|header| header.len() <= line.len())
+    let shortest = has_body.then(|| "if _:".to_owned());
+    [same_sort].into_iter().chain(shortest).find(|header| header.len() <= line.len())
 }
 
 struct Line {
