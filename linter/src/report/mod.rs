@@ -1,7 +1,32 @@
 //! Findings, and what happens to them between a rule and the output.
 
+mod baseline;
+mod diagnostic;
 mod finding;
+mod fix;
+mod notebook;
 mod rule;
+mod source;
 
+pub use baseline::Baseline;
+pub use diagnostic::{Diagnostic, HiddenBy, Location, RelatedLocation};
 pub use finding::{Confidence, Edit, Finding, Fix, Place, Related, Role, Safety};
+pub use fix::{Fixed, apply_fixes, compatible_edits};
 pub use rule::Rule;
+pub use source::{ColumnUnit, Position, Source};
+
+/// The candidate that a misspelt word most likely stands for.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let likeness = |candidate| strsim::jaro_winkler(&word.to_lowercase(), candidate);
+    candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+}
+
+/// Finds a rule by its name. The error gives the nearest spelling.
+pub fn find_rule(rules: &[&'static Rule], name: &str) -> Result<&'static Rule, String> {
+    rules.iter().copied().find(|rule| rule.name == name).ok_or_else(|| {
+        match nearest(name, rules.iter().map(|rule| rule.name)) {
+            Some(nearest) => format!("unknown rule `{name}`; did you mean `{nearest}`?"),
+            None => format!("unknown rule `{name}`"),
+        }
+    })
+}

@@ -1,0 +1,92 @@
+//! What the files of one folder share: their settings, and the project that they belong to.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::settings::{FILE_NAMES, Settings};
+use super::{Config, Project, SettingsError};
+
+/// Folders whose files are tests or benchmarks.
+const TEST_FOLDERS: &[&str] =
+    &["test", "tests", "unit_tests", "unittests", "bench", "benches", "benchmark", "benchmarks"];
+
+#[derive(Clone)]
+pub(super) struct Folder {
+    pub settings: Result<Arc<Settings>, SettingsError>,
+    /// Where the settings were found.
+    settings_home: Option<PathBuf>,
+    /// The nearest checkout, or else the outermost folder with a manifest.
+    marked_top: Option<PathBuf>,
+    pub is_in_git: bool,
+    /// The outermost folder in which imports are looked for.
+    pub top: PathBuf,
+}
+
+impl Folder {
+    /// What default excludes and the paths of tests are relative to.
+    pub fn root(&self) -> &Path {
+        self.settings_home.as_ref().unwrap_or(&self.top)
+    }
+
+    pub fn is_test(&self, file: &Path) -> bool {
+        let folders = file.parent().and_then(|folder| folder.strip_prefix(self.root()).ok());
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        folders.into_iter().flatten().any(|name| TEST_FOLDERS.iter().any(|test| name == *test))
+            || ["test", "tests", "conftest"].contains(&&*stem)
+            || stem.starts_with("test_")
+            || ["_test", "_tests", "_unittest", "Test"].iter().any(|end| stem.ends_with(end))
+    }
+}
+
+impl Project {
+    pub(super) fn folder_of(&self, path: &Path) -> Arc<Folder> {
+        self.folder(path.parent().unwrap_or(path))
+    }
+
+    pub(super) fn folder(&self, path: &Path) -> Arc<Folder> {
+        self.folders.get(path, || Arc::new(self.read_folder(path)))
+    }
+
+    fn read_folder(&self, path: &Path) -> Folder {
+        let mut folder = match path.parent() {
+            Some(parent) => Folder::clone(&self.folder(parent)),
+            None => Folder {
+                settings: self.given_settings(),
+                settings_home: None,
+                marked_top: None,
+                is_in_git: false,
+                top: PathBuf::new(),
+            },
+        };
+        let has = |name: &str| self.provider.is_file(&path.join(name));
+        let manifests: Vec<_> = FILE_NAMES.into_iter().filter(|name| has(name)).collect();
+        // In a worktree or a submodule `.git` is a file.
+        let is_checkout = has(".git/HEAD") || has(".git");
+        if is_checkout || folder.marked_top.is_none() && (!manifests.is_empty() || has("setup.py"))
+        {
+            folder.marked_top = Some(path.into());
+        }
+        folder.is_in_git |= is_checkout;
+        folder.top = folder.marked_top.clone().unwrap_or_else(|| {
+            let mut above = path.ancestors();
+            above.find(|above| self.options.cwd.starts_with(above)).unwrap_or(path).into()
+        });
+        if self.options.config == Config::Nearest
+            && let Some(found) = manifests
+                .iter()
+                .find_map(|name| Settings::load(self.loader(), &path.join(name)).transpose())
+        {
+            folder.settings = found.map(Arc::new);
+            folder.settings_home = Some(path.into());
+        }
+        folder
+    }
+
+    /// The settings that hold where no file is found.
+    pub(super) fn given_settings(&self) -> Result<Arc<Settings>, SettingsError> {
+        let Config::File(path) = &self.options.config else { return Ok(Arc::default()) };
+        let path = self.absolute(path);
+        let settings = Settings::load(self.loader(), &path)?;
+        settings.map(Arc::new).ok_or_else(|| SettingsError::of(&path, "it has no widthlint table"))
+    }
+}

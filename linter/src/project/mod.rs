@@ -1,0 +1,138 @@
+//! Files, settings and imports: the one layer under the command line and the language server.
+//!
+//! Paths may be relative to `Options::cwd` going in, and are absolute coming out. A thread that
+//! checks or describes a file needs a stack of `STACK_BYTES`.
+
+mod check;
+mod discover;
+mod folder;
+mod memo;
+mod provider;
+mod settings;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use check::{FileReport, Skip};
+pub use discover::Discovery;
+use folder::Folder;
+use memo::Memo;
+pub use provider::{Disk, MAX_FILE_BYTES, SourceProvider, absolute, language_of};
+use settings::{Loader, Patterns, Settings};
+pub use settings::{SettingsError, settings_schema};
+
+use crate::report::{Baseline, Confidence, Rule, find_rule};
+
+/// What the command line says. It wins over the settings files.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Absolute.
+    pub cwd: PathBuf,
+    pub config: Config,
+    /// Replaces the settings' choice of rules.
+    pub select: Option<Vec<String>>,
+    pub ignore: Vec<String>,
+    pub confidence: Option<Confidence>,
+    /// `.gitignore` patterns, relative to `cwd`.
+    pub exclude: Vec<String>,
+    /// Applies the excludes to named paths too.
+    pub force_exclude: bool,
+    pub baseline: BaselineChoice,
+    /// For triage: every confidence, and suppressed and baselined findings with `hidden_by` set.
+    pub everything: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Config {
+    /// The nearest settings table above each file.
+    #[default]
+    Nearest,
+    File(PathBuf),
+    /// No settings. Imports are still followed.
+    Isolated,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum BaselineChoice {
+    #[default]
+    FromSettings,
+    File(PathBuf),
+    /// As when writing one.
+    Ignore,
+}
+
+/// Checks files, from any number of threads. It remembers settings and imported files until it is
+/// told that they changed.
+pub struct Project {
+    provider: Arc<dyn SourceProvider>,
+    rules: Vec<&'static Rule>,
+    options: Options,
+    exclude: Patterns,
+    folders: Memo<PathBuf, Arc<Folder>>,
+    baselines: Memo<PathBuf, Result<Arc<Baseline>, SettingsError>>,
+}
+
+impl Project {
+    /// Fails on an unknown rule, a bad pattern, or a named settings file or baseline that is broken.
+    pub fn new(
+        provider: Arc<dyn SourceProvider>,
+        rules: &[&'static Rule],
+        options: Options,
+    ) -> Result<Self, SettingsError> {
+        for name in options.select.iter().flatten().chain(&options.ignore) {
+            find_rule(rules, name).map_err(SettingsError::of_option)?;
+        }
+        let exclude = Patterns::new(&options.cwd, options.exclude.iter().map(String::as_str))
+            .map_err(|(_, message)| SettingsError::of_option(message))?;
+        let project = Self {
+            provider,
+            rules: rules.to_vec(),
+            options,
+            exclude,
+            folders: Memo::default(),
+            baselines: Memo::default(),
+        };
+        project.baseline(&*project.given_settings()?)?;
+        Ok(project)
+    }
+
+    /// Forgets a source file that was edited, created or deleted.
+    pub fn invalidate_file(&self, _path: &Path) {}
+
+    /// Forgets all settings files, manifests and baselines.
+    pub fn invalidate_settings(&self) {
+        self.folders.clear();
+        self.baselines.clear();
+    }
+
+    /// The sites, in the baselines that were used, whose file is gone. `FileReport` counts the rest
+    /// of the stale ones.
+    pub fn baseline_sites_without_file(&self) -> usize {
+        let baselines = self.baselines.values().into_iter().flatten();
+        baselines.map(|baseline| baseline.sites_in(|path| !self.provider.is_file(path))).sum()
+    }
+
+    fn baseline(&self, settings: &Settings) -> Result<Option<Arc<Baseline>>, SettingsError> {
+        let path = match &self.options.baseline {
+            BaselineChoice::FromSettings => settings.baseline(),
+            BaselineChoice::File(path) => Some(self.absolute(path)),
+            BaselineChoice::Ignore => None,
+        };
+        let read = |path: &Path| {
+            let bytes = self.provider.read(path).map_err(|error| {
+                format!("cannot read the baseline, which --write-baseline makes: {error}")
+            });
+            let baseline = bytes.and_then(|it| Baseline::parse(path.parent().unwrap_or(path), &it));
+            baseline.map(Arc::new).map_err(|message| SettingsError::of(path, message))
+        };
+        path.map(|path| self.baselines.get(path.as_path(), || read(&path))).transpose()
+    }
+
+    fn absolute(&self, path: &Path) -> PathBuf {
+        absolute(&self.options.cwd, path)
+    }
+
+    fn loader(&self) -> Loader<'_> {
+        Loader { provider: &*self.provider, rules: &self.rules }
+    }
+}
