@@ -1,6 +1,7 @@
 //! Source text to IR. The only code that imports a parser.
 
 mod python;
+mod rust;
 mod tree;
 
 use crate::ir::{Language, Module};
@@ -21,7 +22,7 @@ pub(crate) struct Refusal(pub String);
 /// Lowers as much of the text as parses.
 pub(crate) fn lower(text: &str, language: Language) -> Result<Module, Refusal> {
     match language {
-        Language::Rust => Ok(Module::new(language)),
+        Language::Rust => rust::lower(text),
 
         Language::Python => python::lower(text),
 

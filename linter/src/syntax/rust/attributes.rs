@@ -1,0 +1,63 @@
+//! What attributes say about an item.
+
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Meta, Token};
+
+use super::{last_segment, path_name};
+use crate::ir::{FunctionRole, Name};
+
+/// How far `cfg_attr(.., derive(..))` and `cfg(all(..))` are followed.
+const MAX_NESTING: usize = 4;
+
+/// The paths of the attributes and of the traits that they derive.
+pub(super) fn names(attributes: &[Attribute]) -> Vec<Name> {
+    let mut names = Vec::new();
+    attributes.iter().for_each(|attribute| add_names(&attribute.meta, MAX_NESTING, &mut names));
+    names
+}
+
+fn add_names(meta: &Meta, levels: usize, names: &mut Vec<Name>) {
+    let name = path_name(meta.path());
+    let skipped = match name.as_str() {
+        "doc" => return,
+        "derive" if levels > 0 => 0,
+        "cfg_attr" if levels > 0 => 1,
+        _ => return names.push(name),
+    };
+    arguments(meta).iter().skip(skipped).for_each(|inner| add_names(inner, levels - 1, names));
+}
+
+fn arguments(meta: &Meta) -> Punctuated<Meta, Token![,]> {
+    let list = meta.require_list().ok();
+    list.and_then(|list| list.parse_args_with(Punctuated::parse_terminated).ok())
+        .unwrap_or_default()
+}
+
+/// Whether the item is a test, or is compiled only for tests.
+pub(super) fn mark_test(attributes: &[Attribute]) -> bool {
+    attributes.iter().any(|attribute| match last_segment(&path_name(attribute.path())) {
+        "test" | "bench" | "rstest" | "test_case" => true,
+        "cfg" => needs_test(&attribute.meta, MAX_NESTING),
+        _ => false,
+    })
+}
+
+fn needs_test(conjunction: &Meta, levels: usize) -> bool {
+    arguments(conjunction).iter().any(|condition| {
+        condition.path().is_ident("test")
+            || levels > 0 && condition.path().is_ident("all") && needs_test(condition, levels - 1)
+    })
+}
+
+pub(super) fn role(attributes: &[Attribute]) -> FunctionRole {
+    let is_cube = |attribute: &&Attribute| last_segment(&path_name(attribute.path())) == "cube";
+    let Some(cube) = attributes.iter().find(is_cube) else { return FunctionRole::Host };
+    let launches = |option: &Meta| {
+        option.path().is_ident("launch") || option.path().is_ident("launch_unchecked")
+    };
+    if arguments(&cube.meta).iter().any(launches) {
+        FunctionRole::Kernel
+    } else {
+        FunctionRole::Device
+    }
+}

@@ -1,0 +1,203 @@
+//! Rust to IR, with `syn`. A file that `syn` refuses is cut into pieces that it accepts.
+
+mod attributes;
+mod control;
+mod depth;
+mod expressions;
+mod functions;
+mod items;
+mod macros;
+mod patterns;
+mod recovery;
+#[cfg(test)]
+mod tests;
+mod types;
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use proc_macro2::TokenStream;
+
+use super::{DIRECTIVE, MAX_DEPTH, Refusal};
+use crate::ir::{Body, Kind, Language, Module, Name, NodeId, Span};
+
+/// Macro arguments and broken items are parsed again at each level of their nesting. This many
+/// times the file's length may be parsed in all, and `PARSE_ALLOWANCE` bytes more.
+const PARSE_FACTOR: usize = 12;
+const PARSE_ALLOWANCE: usize = 2 << 20;
+
+type Lowered<T> = Result<T, Refusal>;
+
+pub(super) fn lower(text: &str) -> Lowered<Module> {
+    let mut lowering = Lowering {
+        text,
+        base: 0,
+        module: Module::new(Language::Rust),
+        body: Body::default(),
+        scope: Scope::default(),
+        depth: 0,
+        parse_budget: text.len() * PARSE_FACTOR + PARSE_ALLOWANCE,
+        has_directives: text.contains(DIRECTIVE),
+    };
+    let outcome = lowering.file(code_start(text)..text.len());
+    // The lexer keeps a copy of every text that this thread has given it.
+    proc_macro2::extra::invalidate_current_thread_spans();
+    outcome.map(|()| lowering.module)
+}
+
+/// The offset past a byte order mark and a shebang line.
+fn code_start(text: &str) -> usize {
+    let code = text.trim_start_matches('\u{feff}');
+    let shebang = match code.strip_prefix("#!") {
+        Some(rest) if !rest.trim_start().starts_with('[') => code.find('\n').unwrap_or(code.len()),
+        _ => 0,
+    };
+    text.len() - code.len() + shebang
+}
+
+struct Lowering<'a> {
+    text: &'a str,
+    /// Where in `text` the tokens being lowered start.
+    base: usize,
+    module: Module,
+    body: Body,
+    scope: Scope,
+    depth: usize,
+    parse_budget: usize,
+    has_directives: bool,
+}
+
+/// What an item inherits from the blocks around it.
+#[derive(Clone, Default)]
+struct Scope {
+    owner: Option<Name>,
+    generics: Vec<Name>,
+    inline_modules: Vec<Name>,
+    /// The index and span of the function around it.
+    function: Option<(usize, Span)>,
+    is_test: bool,
+    is_device: bool,
+}
+
+impl Lowering<'_> {
+    fn file(&mut self, range: Range<usize>) -> Lowered<()> {
+        if !self.intact_items(range.clone())? {
+            self.recover(range)?;
+        }
+        Ok(())
+    }
+
+    /// Lowers a stretch of the text if all of it parses.
+    fn intact_items(&mut self, range: Range<usize>) -> Lowered<bool> {
+        let Some(file) = self.parse::<syn::File>(range.start, &self.text[range.clone()])? else {
+            return Ok(false);
+        };
+        self.scope.is_test |= attributes::mark_test(&file.attrs);
+        file.items.iter().try_for_each(|item| self.item(item))?;
+        self.note_comments(range)?;
+        Ok(true)
+    }
+
+    /// Parses `source`, whose spans then count from the offset `base`.
+    fn parse<T: syn::parse::Parse>(&mut self, base: usize, source: &str) -> Lowered<Option<T>> {
+        self.spend(source.len())?;
+        self.base = base;
+        let Ok(tokens) = source.parse::<TokenStream>() else { return Ok(None) };
+        Ok(syn::parse2(depth::checked(tokens)?).ok())
+    }
+
+    fn spend(&mut self, bytes: usize) -> Lowered<()> {
+        self.parse_budget = self.parse_budget.checked_sub(bytes).ok_or_else(|| {
+            Refusal("its macros or syntax errors are nested too deeply for its size".into())
+        })?;
+        Ok(())
+    }
+
+    /// Runs `lower` one level further down the tree.
+    fn nested<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+        if self.depth == MAX_DEPTH {
+            return Err(super::tree::too_deep());
+        }
+        self.depth += 1;
+        let lowered = lower(self);
+        self.depth -= 1;
+        lowered
+    }
+
+    fn within<T>(
+        &mut self,
+        scope: Scope,
+        lower: impl FnOnce(&mut Self) -> Lowered<T>,
+    ) -> Lowered<T> {
+        let outer = std::mem::replace(&mut self.scope, scope);
+        let lowered = self.nested(lower);
+        self.scope = outer;
+        lowered
+    }
+
+    /// Collects the nodes that `lower` pushes in a body of their own.
+    fn new_body(&mut self, lower: impl FnOnce(&mut Self) -> Lowered<NodeId>) -> Lowered<Body> {
+        let outer = std::mem::take(&mut self.body);
+        let root = lower(self);
+        let body = std::mem::replace(&mut self.body, outer);
+        root.map(|_| body)
+    }
+
+    fn push(&mut self, kind: Kind, span: Span) -> NodeId {
+        self.body.push(kind, span)
+    }
+
+    /// Only for single tokens: `Spanned::span` of a subtree would tokenise all of it again.
+    fn span(&self, token: proc_macro2::Span) -> Span {
+        let range = token.byte_range();
+        Span::new(self.base + range.start..self.base + range.end)
+    }
+
+    fn between(&self, first: proc_macro2::Span, last: proc_macro2::Span) -> Span {
+        self.span(first.join(last).unwrap_or(first))
+    }
+
+    /// Records something that a suppression can belong to.
+    fn note_statement(&mut self, attributes: &[syn::Attribute], span: impl FnOnce(&Self) -> Span) {
+        if self.has_directives {
+            let span = span(self);
+            let first = attributes.first().map(|first| self.span(first.pound_token.span));
+            self.module.statements.push(first.map_or(span, |first| first.to(span)));
+        }
+    }
+}
+
+/// `r#type` is `type`.
+fn name(ident: &syn::Ident) -> Name {
+    let mut name = Name::default();
+    write!(name, "{ident}").expect("a string takes any text");
+    name.strip_prefix("r#").map(Name::from).unwrap_or(name)
+}
+
+fn member_name(member: &syn::Member) -> Name {
+    match member {
+        syn::Member::Named(ident) => name(ident),
+        syn::Member::Unnamed(index) => position_name(index.index as usize),
+    }
+}
+
+fn position_name(position: usize) -> Name {
+    compact_str::format_compact!("{position}")
+}
+
+fn append_segment(path: &mut Name, segment: &str) {
+    if !path.is_empty() {
+        path.push('.');
+    }
+    path.push_str(segment);
+}
+
+fn path_name(path: &syn::Path) -> Name {
+    let mut whole = Name::default();
+    path.segments.iter().for_each(|segment| append_segment(&mut whole, &name(&segment.ident)));
+    whole
+}
+
+fn last_segment(path: &str) -> &str {
+    path.rsplit('.').next().unwrap_or(path)
+}
