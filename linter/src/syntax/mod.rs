@@ -1,5 +1,6 @@
 //! Source text to IR. The only code that imports a parser.
 
+mod cpp;
 mod python;
 mod rust;
 mod tree;
@@ -26,6 +27,6 @@ pub(crate) fn lower(text: &str, language: Language) -> Result<Module, Refusal> {
 
         Language::Python => python::lower(text),
 
-        Language::Cpp => Ok(Module::new(language)),
+        Language::Cpp => cpp::lower(text),
     }
 }

@@ -1,0 +1,379 @@
+//! Writes the text that the grammar reads. Every token keeps its offset, and names and literals are
+//! read back from the real text. What the grammar would trip on, mostly macros, is left out or
+//! respelled.
+
+use rustc_hash::FxHashMap;
+
+use super::tokens::{Class, Token};
+use crate::ir::Span;
+
+/// What a word that is left out says of the declaration that it stands in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Meaning {
+    Nothing,
+    Shared,
+    Device,
+    Kernel,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Decoration {
+    pub meaning: Meaning,
+    pub start: u32,
+    /// Where the next token that the grammar sees starts.
+    pub before: u32,
+}
+
+/// The file's own macros that expand to nothing but decorations.
+pub(super) type Decorators<'a> = FxHashMap<&'a str, Meaning>;
+
+pub(super) struct Disguise {
+    pub bytes: Vec<u8>,
+    /// The offset in the file of the first byte.
+    pub origin: usize,
+    pub decorations: Vec<Decoration>,
+}
+
+const LONGEST_CHAIN: usize = 256;
+
+/// Last words of the names that projects give to their decorating macros.
+const DECORATOR_ENDINGS: &[&str] = &[
+    "API",
+    "CONSTEXPR",
+    "DEVICE",
+    "EXPORT",
+    "FORCEINLINE",
+    "HOST",
+    "HOSTDEVICE",
+    "INLINE",
+    "NODISCARD",
+    "NOEXCEPT",
+    "NOINLINE",
+    "RESTRICT",
+    "UNROLL",
+    "UNUSED",
+];
+
+pub(super) fn is_keyword_type(word: &str) -> bool {
+    matches!(word, "void" | "bool" | "char" | "short" | "int" | "long" | "float" | "double")
+        || matches!(word, "unsigned" | "signed")
+}
+
+/// Whether the grammar takes the word for a type wherever it stands.
+pub(super) fn is_builtin_type(word: &str) -> bool {
+    let stem = word.strip_suffix("_t").map(|stem| stem.trim_start_matches('u'));
+    is_keyword_type(word)
+        || matches!(stem, Some("int8" | "int16" | "int32" | "int64" | "size" | "ssize"))
+        || matches!(stem, Some("intptr" | "ptrdiff"))
+}
+
+/// Words that no type precedes in a declaration or a statement.
+fn is_opener(word: &str) -> bool {
+    is_keyword_type(word)
+        || matches!(word, "auto" | "static" | "inline" | "extern" | "constexpr" | "explicit")
+        || matches!(word, "virtual" | "friend" | "template" | "typename" | "typedef" | "using")
+        || matches!(word, "struct" | "class" | "union" | "enum" | "namespace")
+        || matches!(word, "for" | "while" | "do" | "if" | "switch" | "return" | "asm")
+}
+
+fn is_qualifier(word: &str) -> bool {
+    matches!(word, "const" | "volatile")
+}
+
+fn is_operator(word: &str) -> bool {
+    matches!(word, "and" | "or" | "xor" | "not" | "bitand" | "bitor" | "final" | "else")
+}
+
+fn looks_like_macro(word: &str) -> bool {
+    word.starts_with("__")
+        || (word.len() > 2
+            && word.starts_with(|first: char| first.is_ascii_uppercase() || first == '_')
+            && !word.bytes().any(|byte| byte.is_ascii_lowercase()))
+}
+
+/// The meaning of a word that compilers know as a decoration, and whether it takes arguments.
+pub(super) fn builtin_decoration(word: &str) -> Option<(Meaning, bool)> {
+    Some(match word {
+        "__global__" => (Meaning::Kernel, false),
+        "__device__" => (Meaning::Device, false),
+        "__shared__" => (Meaning::Shared, false),
+        "__host__" | "__forceinline__" | "__forceinline" | "__noinline__" | "__inline__"
+        | "__inline" | "__restrict__" | "__restrict" | "__constant__" | "__managed__"
+        | "__grid_constant__" | "__extension__" | "__volatile__" | "__cdecl" | "__stdcall" => {
+            (Meaning::Nothing, false)
+        }
+        "__launch_bounds__" | "__cluster_dims__" | "__maxnreg__" | "__align__" | "alignas"
+        | "__attribute__" | "__attribute" | "__declspec" | "_Pragma" | "__pragma" => {
+            (Meaning::Nothing, true)
+        }
+        _ => return None,
+    })
+}
+
+fn meaning_of_name(word: &str) -> Meaning {
+    let has = |wanted: &[&str]| word.split('_').any(|part| wanted.contains(&part));
+    if has(&["GLOBAL"]) {
+        Meaning::Kernel
+    } else if has(&["DEVICE", "HOSTDEVICE"]) {
+        Meaning::Device
+    } else {
+        Meaning::Nothing
+    }
+}
+
+/// Disguises the tokens, which lie within `extent`.
+pub(super) fn write(text: &str, tokens: &[Token], extent: Span, known: &Decorators) -> Disguise {
+    let disguise = Disguise {
+        bytes: vec![b' '; extent.range().len()],
+        origin: extent.start as usize,
+        decorations: Vec::new(),
+    };
+    let mut writer = Writer {
+        text,
+        tokens,
+        known,
+        closers: closers(tokens),
+        previous: None,
+        links: vec![0],
+        disguise,
+    };
+    let mut at = 0;
+    let mut unattached = 0;
+    let mut macro_calls: Vec<usize> = Vec::new();
+    while let Some(&token) = tokens.get(at) {
+        if let Some((meaning, next)) = writer.decoration(at) {
+            let start = token.span.start;
+            writer.disguise.decorations.push(Decoration { meaning, start, before: u32::MAX });
+            at = next;
+            continue;
+        }
+        for decoration in &mut writer.disguise.decorations[unattached..] {
+            decoration.before = token.span.start;
+        }
+        unattached = writer.disguise.decorations.len();
+        if !writer.ends_long_chain(at) {
+            writer.copy(token);
+        }
+        if token.is(b'(') && writer.previous.is_some_and(|name| looks_like_macro(name.word(text))) {
+            macro_calls.push(at);
+            writer.end_macro_statement(at);
+        }
+        macro_calls.pop_if(|open| writer.closers[*open] <= at);
+        if !macro_calls.is_empty() && token.class == Class::Word {
+            writer.hide_type_argument(at);
+        }
+        writer.previous = Some(token);
+        at += 1;
+    }
+    writer.disguise
+}
+
+/// For each opening bracket, the index of its partner, or that of the last token.
+fn closers(tokens: &[Token]) -> Vec<usize> {
+    let mut closers = vec![tokens.len().saturating_sub(1); tokens.len()];
+    let mut open = Vec::new();
+    for (at, token) in tokens.iter().enumerate() {
+        match token.nesting() {
+            1 => open.push(at),
+            -1 => open.pop().into_iter().for_each(|opener| closers[opener] = at),
+            _ => {}
+        }
+    }
+    closers
+}
+
+struct Writer<'a> {
+    text: &'a str,
+    tokens: &'a [Token],
+    known: &'a Decorators<'a>,
+    closers: Vec<usize>,
+    /// The last token written.
+    previous: Option<Token>,
+    /// For each open brace, the length so far of the `else if` chain in it.
+    links: Vec<usize>,
+    disguise: Disguise,
+}
+
+impl<'a> Writer<'a> {
+    fn word(&self, at: usize) -> &'a str {
+        self.tokens.get(at).map_or("", |token| token.word(self.text))
+    }
+
+    fn is(&self, at: usize, marks: &[u8]) -> bool {
+        self.tokens.get(at).is_some_and(|token| token.is_any(marks))
+    }
+
+    fn place(&mut self, span: Span) -> &mut [u8] {
+        &mut self.disguise.bytes[span.start as usize - self.disguise.origin..][..span.range().len()]
+    }
+
+    fn copy(&mut self, token: Token) {
+        let source = &self.text.as_bytes()[token.span.range()];
+        let place = self.place(token.span);
+        match token.class {
+            Class::Word => {
+                let plain = |byte: u8| if byte.is_ascii_alphanumeric() { byte } else { b'_' };
+                place.iter_mut().zip(source).for_each(|(to, &from)| *to = plain(from));
+            }
+            Class::String if place.len() > 1 => {
+                place[0] = b'"';
+                place[place.len() - 1] = b'"';
+            }
+            Class::Number | Class::Character | Class::String => place.fill(b'1'),
+            Class::Mark(b'#' | b'\\') => {}
+            Class::Mark(mark) => place[0] = mark,
+        }
+    }
+
+    /// Whether this is the `else` at which a chain too long to nest is cut into two statements.
+    fn ends_long_chain(&mut self, at: usize) -> bool {
+        if self.is(at, b"{") {
+            self.links.push(0);
+        } else if self.is(at, b"}") && self.links.len() > 1 {
+            self.links.pop();
+        }
+        let continues = self.word(at) == "else" && self.word(at + 1) == "if";
+        let starts = self.word(at) == "if" && self.word(at.saturating_sub(1)) != "else";
+        let Some(links) = self.links.last_mut() else { return false };
+        *links = if starts { 0 } else { *links + usize::from(continues) };
+        continues && *links % LONGEST_CHAIN == 0
+    }
+
+    /// The index after the word at `at` and its arguments, if it has any.
+    fn after_arguments(&self, at: usize) -> usize {
+        if self.is(at + 1, b"(") { self.closers[at + 1] + 1 } else { at + 1 }
+    }
+
+    /// If a decoration starts here, its meaning and the index after it.
+    fn decoration(&self, at: usize) -> Option<(Meaning, usize)> {
+        if self.is(at, b"[") && self.is(at + 1, b"[") {
+            let is_attribute = self.closers[at] == self.closers[at + 1] + 1;
+            return is_attribute.then(|| (Meaning::Nothing, self.closers[at] + 1));
+        }
+        let word = self.word(at);
+        let after = self.after_arguments(at);
+        if word.starts_with(['_', 'a'])
+            && let Some((meaning, takes_arguments)) = builtin_decoration(word)
+        {
+            return Some((meaning, if takes_arguments { after } else { at + 1 }));
+        }
+        if let Some(&meaning) = self.known.get(word).filter(|_| !self.is(at + 1, b",)=")) {
+            return Some((meaning, after));
+        }
+        if !looks_like_macro(word) || word.starts_with("__asm") {
+            return None;
+        }
+        let decorates =
+            if after == at + 1 { self.word_decorates(at) } else { self.call_decorates(after) };
+        decorates.then(|| (meaning_of_name(word), after))
+    }
+
+    /// Whether a macro without arguments stands where neither a type nor a value can.
+    fn word_decorates(&self, at: usize) -> bool {
+        let next = self.word(at + 1);
+        let previous = self.previous.map_or("", |token| token.word(self.text));
+        let follows = |marks: &[u8]| self.previous.is_some_and(|token| token.is_any(marks));
+        let ending = self.word(at).rsplit('_').next().unwrap_or_default();
+        let is_named_so = DECORATOR_ENDINGS.contains(&ending);
+        if next.is_empty() {
+            let ends_signature = (follows(b")") || previous == "const") && self.is(at + 1, b"{");
+            let is_statement =
+                follows(b";}") && (self.is(at + 1, b"{}") || at + 1 == self.tokens.len());
+            return ends_signature || is_statement || self.is(at + 1, b"~");
+        }
+        if is_operator(next) {
+            return false;
+        }
+        let follows_type = follows(b"*&")
+            || is_builtin_type(previous)
+            || (matches!(previous, "class" | "struct") && self.is(at + 2, b"{:"));
+        is_named_so
+            || is_opener(next)
+            || follows_type
+            || self.starts_declaration(at + 1)
+            || (self.follows_name() && self.is(at + 2, b"(,)"))
+    }
+
+    fn follows_name(&self) -> bool {
+        let previous = self.previous.map_or("", |token| token.word(self.text));
+        !(previous.is_empty() || is_opener(previous) || is_qualifier(previous))
+            && !matches!(previous, "else" | "mutable" | "register" | "thread_local" | "new")
+    }
+
+    /// Whether a macro whose arguments end before `after` is an attribute and no statement.
+    fn call_decorates(&self, after: usize) -> bool {
+        let next = self.word(after);
+        let starts_statement = self.previous.is_none_or(|token| token.is_any(b";{}):"))
+            || self.previous.is_some_and(|token| token.word(self.text) == "else");
+        if next.is_empty()
+            || is_operator(next)
+            || (starts_statement && self.tokens[after].starts_line)
+        {
+            return false;
+        }
+        let previous = self.previous.map_or("", |token| token.word(self.text));
+        is_opener(next) && next != "return"
+            || self.starts_declaration(after)
+            || is_opener(previous) && !is_qualifier(next)
+    }
+
+    /// Whether a type and then a name start here.
+    fn starts_declaration(&self, mut at: usize) -> bool {
+        /// Keeps the search linear in the length of the file.
+        const LONGEST_TYPE: usize = 64;
+        let end = at + LONGEST_TYPE;
+        let (mut angles, mut has_type) = (0, false);
+        while let Some(token) = self.tokens.get(at).filter(|_| at < end) {
+            let word = token.word(self.text);
+            match token.class {
+                Class::Mark(b';' | b'{' | b'}') => return false,
+                Class::Mark(b'<') => angles += 1,
+                Class::Mark(b'>') if angles > 0 => angles -= 1,
+                _ if angles > 0 || is_qualifier(word) => {}
+                Class::Mark(b':') if self.is(at + 1, b":") => {
+                    has_type = false;
+                    at += 1;
+                }
+                Class::Mark(b'*' | b'&') if has_type => {}
+                Class::Word if builtin_decoration(word).is_some() && !has_type => return true,
+                Class::Word if has_type => return !is_operator(word),
+                Class::Word => has_type = true,
+                _ => return false,
+            }
+            at += 1;
+        }
+        false
+    }
+
+    /// Supplies the semicolon that a macro used as a statement often goes without.
+    fn end_macro_statement(&mut self, open: usize) {
+        let close = self.closers[open];
+        let starts_statement = open < 2 || self.is(open - 2, b";{})");
+        let end = self.tokens[close].span.end;
+        let next = self.tokens.get(close + 1);
+        let is_followed = next.is_none_or(|next| {
+            next.span.start > end
+                && (next.is(b'}') || next.starts_line && next.class == Class::Word)
+        });
+        let has_room = (end as usize) < self.disguise.origin + self.disguise.bytes.len();
+        if starts_statement
+            && is_followed
+            && has_room
+            && !matches!(self.word(close + 1), "and" | "or")
+        {
+            self.place(Span { start: end, end: end + 1 })[0] = b';';
+        }
+    }
+
+    /// Respells a type that is a macro's whole argument, as in `DISPATCH(unsigned int, x)`, as a name.
+    fn hide_type_argument(&mut self, last: usize) {
+        if !self.is(last + 1, b",)") || !is_builtin_type(self.word(last)) {
+            return;
+        }
+        let is_type = |&at: &usize| is_builtin_type(self.word(at)) || is_qualifier(self.word(at));
+        let first = (1..=last).rev().take_while(is_type).last().unwrap_or(last);
+        if self.is(first - 1, b",(") {
+            self.place(self.tokens[first].span.to(self.tokens[last].span)).fill(b'_');
+        }
+    }
+}
