@@ -3,6 +3,8 @@
 mod cpp;
 mod python;
 mod rust;
+#[cfg(test)]
+mod testing;
 mod tree;
 
 use crate::ir::{Language, Module};

@@ -1,8 +1,9 @@
 //! `#include` and `#define`.
 
-use super::disguise::{Decorators, Meaning, builtin_decoration, is_builtin_type};
+use super::disguise::Decorators;
 use super::grammar::{Node, Slot, Syntax};
 use super::tokens::{Class, Directive, Token};
+use super::words::{Meaning, builtin_decoration, is_builtin_type};
 use super::{File, Lowerer};
 use crate::ir::{Alias, Constant, Import, Macro, Module, Name, NodeId, Span};
 use crate::syntax::Refusal;

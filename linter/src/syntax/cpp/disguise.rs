@@ -5,16 +5,11 @@
 use rustc_hash::FxHashMap;
 
 use super::tokens::{Class, Token};
+use super::words::{
+    DECORATOR_ENDINGS, Meaning, builtin_decoration, is_builtin_type, is_opener, is_operator,
+    is_qualifier, looks_like_macro, meaning_of_name,
+};
 use crate::ir::Span;
-
-/// What a word that is left out says of the declaration that it stands in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Meaning {
-    Nothing,
-    Shared,
-    Device,
-    Kernel,
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Decoration {
@@ -36,91 +31,6 @@ pub(super) struct Disguise {
 
 const LONGEST_CHAIN: usize = 256;
 
-/// Last words of the names that projects give to their decorating macros.
-const DECORATOR_ENDINGS: &[&str] = &[
-    "API",
-    "CONSTEXPR",
-    "DEVICE",
-    "EXPORT",
-    "FORCEINLINE",
-    "HOST",
-    "HOSTDEVICE",
-    "INLINE",
-    "NODISCARD",
-    "NOEXCEPT",
-    "NOINLINE",
-    "RESTRICT",
-    "UNROLL",
-    "UNUSED",
-];
-
-pub(super) fn is_keyword_type(word: &str) -> bool {
-    matches!(word, "void" | "bool" | "char" | "short" | "int" | "long" | "float" | "double")
-        || matches!(word, "unsigned" | "signed")
-}
-
-/// Whether the grammar takes the word for a type wherever it stands.
-pub(super) fn is_builtin_type(word: &str) -> bool {
-    let stem = word.strip_suffix("_t").map(|stem| stem.trim_start_matches('u'));
-    is_keyword_type(word)
-        || matches!(stem, Some("int8" | "int16" | "int32" | "int64" | "size" | "ssize"))
-        || matches!(stem, Some("intptr" | "ptrdiff"))
-}
-
-/// Words that no type precedes in a declaration or a statement.
-fn is_opener(word: &str) -> bool {
-    is_keyword_type(word)
-        || matches!(word, "auto" | "static" | "inline" | "extern" | "constexpr" | "explicit")
-        || matches!(word, "virtual" | "friend" | "template" | "typename" | "typedef" | "using")
-        || matches!(word, "struct" | "class" | "union" | "enum" | "namespace")
-        || matches!(word, "for" | "while" | "do" | "if" | "switch" | "return" | "asm")
-}
-
-fn is_qualifier(word: &str) -> bool {
-    matches!(word, "const" | "volatile")
-}
-
-fn is_operator(word: &str) -> bool {
-    matches!(word, "and" | "or" | "xor" | "not" | "bitand" | "bitor" | "final" | "else")
-}
-
-fn looks_like_macro(word: &str) -> bool {
-    word.starts_with("__")
-        || (word.len() > 2
-            && word.starts_with(|first: char| first.is_ascii_uppercase() || first == '_')
-            && !word.bytes().any(|byte| byte.is_ascii_lowercase()))
-}
-
-/// The meaning of a word that compilers know as a decoration, and whether it takes arguments.
-pub(super) fn builtin_decoration(word: &str) -> Option<(Meaning, bool)> {
-    Some(match word {
-        "__global__" => (Meaning::Kernel, false),
-        "__device__" => (Meaning::Device, false),
-        "__shared__" => (Meaning::Shared, false),
-        "__host__" | "__forceinline__" | "__forceinline" | "__noinline__" | "__inline__"
-        | "__inline" | "__restrict__" | "__restrict" | "__constant__" | "__managed__"
-        | "__grid_constant__" | "__extension__" | "__volatile__" | "__cdecl" | "__stdcall" => {
-            (Meaning::Nothing, false)
-        }
-        "__launch_bounds__" | "__cluster_dims__" | "__maxnreg__" | "__align__" | "alignas"
-        | "__attribute__" | "__attribute" | "__declspec" | "_Pragma" | "__pragma" => {
-            (Meaning::Nothing, true)
-        }
-        _ => return None,
-    })
-}
-
-fn meaning_of_name(word: &str) -> Meaning {
-    let has = |wanted: &[&str]| word.split('_').any(|part| wanted.contains(&part));
-    if has(&["GLOBAL"]) {
-        Meaning::Kernel
-    } else if has(&["DEVICE", "HOSTDEVICE"]) {
-        Meaning::Device
-    } else {
-        Meaning::Nothing
-    }
-}
-
 /// Disguises the tokens, which lie within `extent`.
 pub(super) fn write(text: &str, tokens: &[Token], extent: Span, known: &Decorators) -> Disguise {
     let disguise = Disguise {
@@ -134,12 +44,16 @@ pub(super) fn write(text: &str, tokens: &[Token], extent: Span, known: &Decorato
         known,
         closers: closers(tokens),
         previous: None,
-        links: vec![0],
+        // Only a macro's replacement starts after the start of the file.
+        braces: vec![Braces { holds_declarations: extent.start == 0, links: 0 }],
+        is_in_header: false,
+        asm_end: 0,
         disguise,
     };
     let mut at = 0;
     let mut unattached = 0;
     let mut macro_calls: Vec<usize> = Vec::new();
+    let mut block_ends: Vec<usize> = Vec::new();
     while let Some(&token) = tokens.get(at) {
         if let Some((meaning, next)) = writer.decoration(at) {
             let start = token.span.start;
@@ -151,10 +65,24 @@ pub(super) fn write(text: &str, tokens: &[Token], extent: Span, known: &Decorato
             decoration.before = token.span.start;
         }
         unattached = writer.disguise.decorations.len();
-        if !writer.ends_long_chain(at) {
-            writer.copy(token);
+        if let Some(comma) = writer.statements_argument(at) {
+            block_ends.push(writer.closers[at + 1]);
+            writer.copy(Token { class: Class::Mark(b'{'), ..tokens[comma] });
+            at = comma + 1;
+            continue;
         }
-        if token.is(b'(') && writer.previous.is_some_and(|name| looks_like_macro(name.word(text))) {
+        let class = match block_ends.pop_if(|end| *end <= at) {
+            Some(_) => Class::Mark(b'}'),
+            None => token.class,
+        };
+        if writer.ends_long_chain(at) {
+            at += 1;
+            continue;
+        }
+        let class = if writer.is_asm_constraint(at) { Class::String } else { class };
+        let callee = writer.previous_word();
+        writer.copy(Token { class, ..token });
+        if token.is(b'(') && looks_like_macro(callee) {
             macro_calls.push(at);
             writer.end_macro_statement(at);
         }
@@ -162,7 +90,6 @@ pub(super) fn write(text: &str, tokens: &[Token], extent: Span, known: &Decorato
         if !macro_calls.is_empty() && token.class == Class::Word {
             writer.hide_type_argument(at);
         }
-        writer.previous = Some(token);
         at += 1;
     }
     writer.disguise
@@ -182,6 +109,12 @@ fn closers(tokens: &[Token]) -> Vec<usize> {
     closers
 }
 
+struct Braces {
+    holds_declarations: bool,
+    /// The length so far of the `else if` chain directly inside.
+    links: usize,
+}
+
 struct Writer<'a> {
     text: &'a str,
     tokens: &'a [Token],
@@ -189,8 +122,11 @@ struct Writer<'a> {
     closers: Vec<usize>,
     /// The last token written.
     previous: Option<Token>,
-    /// For each open brace, the length so far of the `else if` chain in it.
-    links: Vec<usize>,
+    braces: Vec<Braces>,
+    /// Whether a brace here would open a record or a namespace.
+    is_in_header: bool,
+    /// The index of the bracket that closes the latest `asm`.
+    asm_end: usize,
     disguise: Disguise,
 }
 
@@ -208,6 +144,14 @@ impl<'a> Writer<'a> {
     }
 
     fn copy(&mut self, token: Token) {
+        if token.is(b'{') {
+            self.braces.push(Braces { holds_declarations: self.is_in_header, links: 0 });
+        } else if token.is(b'}') && self.braces.len() > 1 {
+            self.braces.pop();
+        }
+        self.is_in_header = (self.is_in_header && !token.is_any(b";({}"))
+            || matches!(token.word(self.text), "class" | "struct" | "namespace" | "extern");
+        self.previous = Some(token);
         let source = &self.text.as_bytes()[token.span.range()];
         let place = self.place(token.span);
         match token.class {
@@ -227,16 +171,52 @@ impl<'a> Writer<'a> {
 
     /// Whether this is the `else` at which a chain too long to nest is cut into two statements.
     fn ends_long_chain(&mut self, at: usize) -> bool {
-        if self.is(at, b"{") {
-            self.links.push(0);
-        } else if self.is(at, b"}") && self.links.len() > 1 {
-            self.links.pop();
-        }
         let continues = self.word(at) == "else" && self.word(at + 1) == "if";
         let starts = self.word(at) == "if" && self.word(at.saturating_sub(1)) != "else";
-        let Some(links) = self.links.last_mut() else { return false };
+        let Some(Braces { links, .. }) = self.braces.last_mut() else { return false };
         *links = if starts { 0 } else { *links + usize::from(continues) };
         continues && *links % LONGEST_CHAIN == 0
+    }
+
+    /// For a macro that takes statements, as in `DISPATCH(type, "name", a(); b();)`, the comma
+    /// before them. The grammar is shown a block in its place.
+    fn statements_argument(&self, at: usize) -> Option<usize> {
+        if !self.is(at + 1, b"(") || !looks_like_macro(self.word(at)) {
+            return None;
+        }
+        let (mut inner, mut comma, mut angles) = (at + 2, at + 1, 0_usize);
+        while inner < self.closers[at + 1] {
+            match self.tokens[inner].class {
+                Class::Mark(b';') => return Some(comma),
+                Class::Mark(b',') if angles == 0 => comma = inner,
+                Class::Mark(b'<') => angles += 1,
+                Class::Mark(b'>') => angles = angles.saturating_sub(1),
+                Class::Mark(b'(' | b'[' | b'{') => inner = self.closers[inner],
+                _ => {}
+            }
+            inner += 1;
+        }
+        None
+    }
+
+    /// Whether a macro stands for the constraint in `asm("..." : "=r"(x) : CONSTRAINT(p))`.
+    fn is_asm_constraint(&mut self, at: usize) -> bool {
+        if matches!(self.word(at), "asm" | "__asm" | "__asm__") {
+            let open = (at + 1..at + 3).find(|&open| self.is(open, b"("));
+            self.asm_end = open.map_or(0, |open| self.closers[open]);
+        }
+        at < self.asm_end
+            && self.is(at + 1, b"(")
+            && self.follows(b":,")
+            && looks_like_macro(self.word(at))
+    }
+
+    fn follows(&self, marks: &[u8]) -> bool {
+        self.previous.is_some_and(|token| token.is_any(marks))
+    }
+
+    fn previous_word(&self) -> &'a str {
+        self.previous.map_or("", |token| token.word(self.text))
     }
 
     /// The index after the word at `at` and its arguments, if it has any.
@@ -260,8 +240,24 @@ impl<'a> Writer<'a> {
         if let Some(&meaning) = self.known.get(word).filter(|_| !self.is(at + 1, b",)=")) {
             return Some((meaning, after));
         }
+        let is_string = |token: &Token| token.class == Class::String;
+        let is_within_string = self.previous.as_ref().is_some_and(is_string)
+            && (self.tokens.get(after).is_some_and(is_string) || self.is(after, b",)"));
+        if is_within_string && !word.is_empty() {
+            return Some((Meaning::Nothing, after));
+        }
+        // The grammar knows no `typename T::U{}` among expressions, and reads types without the word.
+        if word == "typename" && self.is(at + 2, b":<") {
+            return Some((Meaning::Nothing, at + 1));
+        }
         if !looks_like_macro(word) || word.starts_with("__asm") {
             return None;
+        }
+        let marks_lambda = self.follows(b"]") && self.is(at + 1, b"(");
+        let prefixes_path =
+            self.follows(b"(,=") && !self.word(at + 1).is_empty() && self.is(at + 2, b":");
+        if marks_lambda || prefixes_path {
+            return Some((Meaning::Nothing, at + 1));
         }
         let decorates =
             if after == at + 1 { self.word_decorates(at) } else { self.call_decorates(after) };
@@ -271,20 +267,20 @@ impl<'a> Writer<'a> {
     /// Whether a macro without arguments stands where neither a type nor a value can.
     fn word_decorates(&self, at: usize) -> bool {
         let next = self.word(at + 1);
-        let previous = self.previous.map_or("", |token| token.word(self.text));
-        let follows = |marks: &[u8]| self.previous.is_some_and(|token| token.is_any(marks));
+        let previous = self.previous_word();
         let ending = self.word(at).rsplit('_').next().unwrap_or_default();
         let is_named_so = DECORATOR_ENDINGS.contains(&ending);
         if next.is_empty() {
-            let ends_signature = (follows(b")") || previous == "const") && self.is(at + 1, b"{");
+            let ends_signature =
+                (self.follows(b")") || previous == "const") && self.is(at + 1, b"{");
             let is_statement =
-                follows(b";}") && (self.is(at + 1, b"{}") || at + 1 == self.tokens.len());
+                self.follows(b";}") && (self.is(at + 1, b"{}") || at + 1 == self.tokens.len());
             return ends_signature || is_statement || self.is(at + 1, b"~");
         }
         if is_operator(next) {
             return false;
         }
-        let follows_type = follows(b"*&")
+        let follows_type = self.follows(b"*&")
             || is_builtin_type(previous)
             || (matches!(previous, "class" | "struct") && self.is(at + 2, b"{:"));
         is_named_so
@@ -295,7 +291,7 @@ impl<'a> Writer<'a> {
     }
 
     fn follows_name(&self) -> bool {
-        let previous = self.previous.map_or("", |token| token.word(self.text));
+        let previous = self.previous_word();
         !(previous.is_empty() || is_opener(previous) || is_qualifier(previous))
             && !matches!(previous, "else" | "mutable" | "register" | "thread_local" | "new")
     }
@@ -304,14 +300,16 @@ impl<'a> Writer<'a> {
     fn call_decorates(&self, after: usize) -> bool {
         let next = self.word(after);
         let starts_statement = self.previous.is_none_or(|token| token.is_any(b";{}):"))
-            || self.previous.is_some_and(|token| token.word(self.text) == "else");
-        if next.is_empty()
-            || is_operator(next)
-            || (starts_statement && self.tokens[after].starts_line)
-        {
+            || self.previous_word() == "else";
+        let ends_line = self.tokens.get(after).is_none_or(|token| token.starts_line);
+        if starts_statement && ends_line && !self.is(after, b";{:") {
+            // Among declarations, a macro on lines of its own holds nothing that can be read.
+            return self.braces.last().is_some_and(|braces| braces.holds_declarations);
+        }
+        if next.is_empty() || is_operator(next) {
             return false;
         }
-        let previous = self.previous.map_or("", |token| token.word(self.text));
+        let previous = self.previous_word();
         is_opener(next) && next != "return"
             || self.starts_declaration(after)
             || is_opener(previous) && !is_qualifier(next)

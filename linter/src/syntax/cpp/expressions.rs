@@ -317,7 +317,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn misread_arguments(&mut self, function: Node) -> Vec<Arg> {
+    pub(super) fn misread_arguments(&mut self, function: Node) -> Vec<Arg> {
         let parameters = function.fields(Slot::Parameters).flat_map(intact_children);
         parameters.map(|parameter| positional(self.misread_argument(parameter))).collect()
     }
@@ -378,6 +378,5 @@ impl Lowerer<'_> {
 /// Whether the type is a pointer or a number, whatever the file declares.
 fn is_scalar(ty: &Type) -> bool {
     let last_word = ty.name().and_then(|name| name.rsplit([' ', '.']).next());
-    matches!(ty.kind, TypeKind::Pointer(_))
-        || last_word.is_some_and(super::disguise::is_builtin_type)
+    matches!(ty.kind, TypeKind::Pointer(_)) || last_word.is_some_and(super::words::is_builtin_type)
 }

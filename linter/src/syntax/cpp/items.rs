@@ -2,9 +2,9 @@
 
 use std::mem;
 
-use super::disguise::Meaning;
 use super::grammar::{Node, Slot, Syntax};
 use super::types::{Declared, known, last_segment};
+use super::words::Meaning;
 use super::{Lowerer, Scope, overlaps_any};
 use crate::ir::{
     Alias, BinaryOp, Body, Constant, Field, Function, FunctionRole, Import, Kind, Name, NodeId,

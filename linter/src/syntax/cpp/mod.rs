@@ -13,13 +13,15 @@ mod statements;
 mod tests;
 mod tokens;
 mod types;
+mod words;
 
 use std::mem;
 
 use self::conditionals::{Alternatives, Selection};
-use self::disguise::{Decoration, Decorators, Disguise, Meaning};
+use self::disguise::{Decoration, Decorators, Disguise};
 use self::grammar::{GRAMMAR, Node, Syntax};
 use self::tokens::Token;
+use self::words::Meaning;
 use super::tree::{check_depth, too_deep};
 use super::{DIRECTIVE, MAX_DEPTH, Refusal};
 use crate::ir::{Body, Kind, Language, Module, Name, NodeId, Span};

@@ -5,9 +5,9 @@ use std::mem;
 
 use super::Lowerer;
 use super::conditionals::Alternatives;
-use super::disguise::Meaning;
 use super::grammar::{Node, Slot, Syntax};
 use super::types::{Declared, known};
+use super::words::Meaning;
 use crate::ir::{Arm, Kind, NodeId, Pattern, Span};
 
 /// Whether a node of this kind is lowered even when an error node holds it.
@@ -53,10 +53,16 @@ impl<'a> Lowerer<'a> {
                 continue;
             }
             nodes.next();
-            let body =
-                nodes.next_if(|next| next.kind() == Syntax::Block && self.is_loop_macro(node));
-            match body {
-                Some(body) => statements.push(self.loop_macro(node, body)),
+            let unfinished = node.child(Syntax::Call).filter(|_| {
+                node.kind() == Syntax::ExpressionStatement && !node.text().ends_with(';')
+            });
+            match unfinished
+                .and_then(|call| Some((call, nodes.next_if(|next| next.kind() == Syntax::Block)?)))
+            {
+                Some((call, body)) => {
+                    let header = self.expression(call);
+                    statements.push(self.block_macro(header, body));
+                }
                 None => self.extend(node, &mut statements),
             }
         }
@@ -78,23 +84,28 @@ impl<'a> Lowerer<'a> {
         started.find(|group| group.span.contains(span))
     }
 
-    /// Whether the statement is a call without a semicolon, like `KERNEL_LOOP(i, n)` before its block.
-    fn is_loop_macro(&self, node: Node) -> bool {
-        let call = node.child(Syntax::Call).filter(|_| node.kind() == Syntax::ExpressionStatement);
-        call.and_then(|call| call.field(Slot::Function)).is_some_and(|name| {
-            !self.source(node).ends_with(';')
-                && name.text().split('_').any(|word| matches!(word, "LOOP" | "FOR" | "FOREACH"))
-        })
-    }
-
-    fn loop_macro(&mut self, header: Node, body: Node) -> NodeId {
-        let call = header.child(Syntax::Call).unwrap_or(header);
-        let first = call.field(Slot::Arguments).and_then(|list| list.named_children().next());
-        let pattern = self.pattern(first.filter(|name| name.kind() == Syntax::Identifier));
-        let items = self.expression(call);
-        let kind =
-            Kind::ForEach { pattern, items, body: self.loop_body(Some(body), header), label: None };
-        self.body.push(kind, self.span(header).to(self.span(body)))
+    /// A macro's call and the block after it: a loop if it is named like `KERNEL_LOOP(i, n)`.
+    fn block_macro(&mut self, header: NodeId, block: Node) -> NodeId {
+        let body = self.loop_body(Some(block), block);
+        let span = self.body.span(header).to(self.span(block));
+        let name = |id| match self.body.kind(id) {
+            Kind::Path { name, .. } => Some((name.clone(), self.body.span(id))),
+            _ => None,
+        };
+        let kind = match self.body.kind(header) {
+            Kind::Call { callee, args }
+                if name(*callee).is_some_and(|(name, _)| {
+                    name.split('_').any(|word| matches!(word, "LOOP" | "FOR" | "FOREACH"))
+                }) =>
+            {
+                let variable = args.first().and_then(|first| name(first.value));
+                let pattern =
+                    variable.map_or(Pattern::Wildcard, |(name, span)| Pattern::Bind { name, span });
+                Kind::ForEach { pattern, items: header, body, label: None }
+            }
+            _ => Kind::Block { statements: vec![header, body], value: None },
+        };
+        self.body.push(kind, span)
     }
 
     /// A statement as one node.
@@ -120,6 +131,16 @@ impl<'a> Lowerer<'a> {
     /// Appends the nodes that a statement lowers to: none, one, or one for each declarator.
     fn extend(&mut self, node: Node, statements: &mut Vec<NodeId>) {
         let inner = || node.named_children().find(|child| child.kind() != Syntax::Error);
+        // The grammar reads `MACRO(a, b) { ... }` as a function with no type.
+        if node.kind() == Syntax::FunctionDefinition
+            && let (None, Some(header), Some(block)) =
+                (node.field(Slot::Type), node.field(Slot::Declarator), node.field(Slot::Body))
+        {
+            let callee = self.operand(header, Slot::Declarator);
+            let args = self.misread_arguments(header);
+            let header = self.push(Kind::Call { callee, args }, header);
+            return statements.push(self.block_macro(header, block));
+        }
         if is_item(node.kind()) {
             return self.item(node);
         }

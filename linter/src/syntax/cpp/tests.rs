@@ -1,6 +1,155 @@
 use std::path::Path;
 
-use super::lower;
+use crate::ir::{FunctionRole, Kind, Module, TypeKind};
+use crate::syntax::testing::{body_of, show, with_stack};
+
+fn lower(text: &str) -> Module {
+    let module = with_stack(|| super::lower(text)).unwrap();
+    assert_eq!(module.unparsed, [], "{text}");
+    module
+}
+
+fn statements(source: &str) -> String {
+    body_of(&lower(&format!("void f() {{\n{source}\n}}")), "f")
+}
+
+#[test]
+fn statements_and_expressions_take_their_ir_forms() {
+    for (source, expected) in [
+        ("x = (a + 0x1'0ull) / -2;", "(Assign (Div (Add a 16) (Negate 2)) x)"),
+        ("this->n++; --*p;", "(Add= 1 self.n) (Sub= 1 (Deref p))"),
+        ("int a = 1, b{2}, c(d);", "(Let 1) (Let 2) (Let d)"),
+        (
+            "dim3 grid(rows, n * heads, t.size(0));",
+            "(Let (Call dim3 rows (Mul n heads) (Call t.size 0)))",
+        ),
+        ("dim3 grid(rows, n * heads, up(n));", "(Let (Call dim3 rows (Mul n heads) (Call up n)))"),
+        (
+            "g(static_cast<int>(a), (long)b, int(c), int64_t{d});",
+            "(Call g (Cast a) (Cast b) (Cast c) (Cast d))",
+        ),
+        ("std::numeric_limits<int>::max();", "(Call std.numeric_limits.max)"),
+        ("k<T><<<g, b>>>(p);", "(Launch k g b p)"),
+        ("hipLaunchKernelGGL(k, g, b, 0, s, p);", "(Launch k g b 0 s p)"),
+        (
+            "for (int i = 0; i < n; i++) a[i];",
+            "(Block (Let 0) (Loop (Lt i n) (Index a i) (Add= 1 i)))",
+        ),
+        ("#pragma unroll\nfor (auto x : xs) break;", "(ForEach xs (Break))"),
+        ("CUTLASS_PRAGMA_UNROLL\nwhile (a);", "(Loop a (Block))"),
+        ("KERNEL_LOOP(i, n) { a; }", "(ForEach (Call KERNEL_LOOP i n) (Block a))"),
+        ("switch (a) { case 1: case 2: b; break; default: c; }", "(Match a (Block b) (Block c))"),
+        ("DISPATCH(t, \"f\", [&] { a; });", "(Call DISPATCH t 'f' (Closure (Block a)))"),
+        ("DISPATCH(t, \"f\", using T = U<a, b>; g(); h();)", "(Block (Call g) (Call h))"),
+        ("CHECK(unsigned int, a)\nb;", "(Call CHECK unsigned int a) b"),
+        ("asm volatile(\"ld.u32 %0, [%1];\" : \"=r\"(v) : \"l\"(p));", "(Asm p v)"),
+        ("#if A\na;\n#elif B\nb; c;\n#endif\nd;", "(Variants (Block a) (Block b c) (Block)) d"),
+        (
+            "#if A\n#if B\na;\n#endif\n#else\nb;\n#endif",
+            "(Variants (Block (Variants (Block a) (Block))) (Block b))",
+        ),
+        ("#if 0\nit's prose\n#else\nb;\n#endif", "b"),
+        ("{% if a %}\nf_{{ b }}(1);\n{% endif %}", "(Variants (Block (Call f_{{ b }} 1)) (Block))"),
+    ] {
+        assert_eq!(statements(source), expected, "{source}");
+    }
+}
+
+#[test]
+fn branches_that_split_a_bracket_are_each_lowered() {
+    let module =
+        lower("void g() {}\nvoid f() {\n#if A\nif (a) {\n#else\nwhile (b) {\n#endif\nc; } }");
+    let bodies = module.functions.iter().filter_map(|function| function.body.as_ref());
+    let shown: Vec<_> = bodies.map(|body| show(body, body.root())).collect();
+    assert_eq!(shown, ["(Block)", "(Block (If a (Block c)))", "(Block (Loop b (Block c)))"]);
+}
+
+#[test]
+fn decorations_give_roles() {
+    let text = "#define HD __host__ __device__ inline
+        template <class T, int N> __global__ void __launch_bounds__(N, 1) a(T* RESTRICT p) {}
+        HD int b() {}
+        DEVICE_INLINE float c() {}
+        LIB_API at::Tensor d(const DTYPE x);
+        class LIB_API E { CUTLASS_DEVICE\nE() {} };";
+    let module = lower(text);
+    let roles: Vec<_> =
+        module.functions.iter().map(|found| (found.name.as_str(), found.role)).collect();
+    use FunctionRole::*;
+    assert_eq!(roles, [("a", Kernel), ("b", Device), ("c", Device), ("d", Host), ("E", Device)]);
+    let kernel = &module.functions[0];
+    assert_eq!(
+        (&kernel.generics[..], &kernel.params[0].name),
+        (&["T".into(), "N".into()][..], &"p".into())
+    );
+    assert!(text[kernel.span.range()].starts_with("template"));
+    assert_eq!(module.functions[3].params[0].ty.as_ref().unwrap().name(), Some("DTYPE"));
+}
+
+#[test]
+fn records_methods_and_declarations() {
+    let module = lower(
+        "#include <a/b.h>
+        #define LIMIT (1 << 4)
+        #define INDEX unsigned long long
+        #define LOAD(p) \\\n atomicAdd(p, 0)
+        namespace n { enum class Kind : uint8_t { A = 3, B };
+        struct S : Base { using I = short int; volatile int* flag; int n = 1; static const int K = 2;
+            S(int m) : n(m) {} void run(); }; }
+        typedef struct { unsigned a; } Plain;
+        void n::S::run() { __shared__ int tile[4]; }",
+    );
+    assert_eq!(module.imports[0].path, "a/b.h");
+    assert_eq!(body_of(&module, "S"), "(Assign m self.n) (Block)");
+    let constants = module.constants.iter().map(|constant| {
+        let value = constant.value.as_ref().unwrap();
+        format!("{}={}", constant.name, show(value, value.root()))
+    });
+    assert_eq!(constants.collect::<Vec<_>>(), ["A=3", "B=(Add 3 1)", "K=2", "LIMIT=(Shl 1 4)"]);
+    let aliases: Vec<_> = module.aliases.iter().map(|alias| alias.ty.name().unwrap()).collect();
+    assert_eq!(aliases, ["uint8_t", "short", "unsigned long"]);
+    let load = &module.macros[0];
+    assert_eq!(show(&load.body, load.body.root()), "(Call atomicAdd p 0)");
+    let [record, plain] = &module.records[..] else { panic!("two records") };
+    assert_eq!((record.fields.len(), plain.name.as_str()), (2, "Plain"));
+    let flag = &record.fields[0].ty.as_ref().unwrap().kind;
+    assert!(matches!(flag, TypeKind::Pointer(to) if matches!(to.kind, TypeKind::Volatile(_))));
+    let run = module.functions.last().unwrap();
+    assert_eq!((run.owner.as_deref(), run.has_receiver), (Some("S"), true));
+    let mut nodes = run.body.as_ref().unwrap().nodes();
+    assert!(nodes.any(|(_, node)| matches!(node.kind, Kind::Let { is_shared_memory: true, .. })));
+}
+
+#[test]
+fn a_syntax_error_costs_only_its_surroundings() {
+    let module = super::lower("void f() { a = ) 1; b; }\nvoid g() { c; }").unwrap();
+    assert!(!module.unparsed.is_empty());
+    assert_eq!(body_of(&module, "g"), "c");
+}
+
+#[test]
+fn every_prefix_of_a_file_lowers() {
+    let text = "#define é(a) R\"x(é)x\" '\\é' a##é\n#if A /* é */\nM(int, x;) {% if %} {{é}} [[a]] #else\n#endif";
+    for (end, _) in text.char_indices() {
+        assert!(super::lower(&text[..end]).is_ok());
+    }
+}
+
+#[test]
+fn depth_is_limited_well_above_real_code() {
+    let nested = |open: &str, close: &str, depth| {
+        let text = format!("void f() {{ {}a{}; }}", open.repeat(depth), close.repeat(depth));
+        with_stack(|| super::lower(&text)).is_ok()
+    };
+    for (open, close) in
+        [("(", ")"), ("if (a) { ", "; }"), ("!", ""), ("- ", ""), ("*", ""), ("a + ", "")]
+    {
+        assert!(nested(open, close, 256), "{open}");
+        assert!(!nested(open, close, 100_000), "{open}");
+    }
+    assert!(nested("if (a) { b; } else ", "", 5000));
+    assert!(nested("a += 1;\n", "", 10_000));
+}
 
 /// Prints the share of the C++ and CUDA under `WIDTHLINT_CORPUS` that is lost to parse errors.
 #[test]
@@ -15,7 +164,7 @@ fn loses_at_most_one_percent_of_a_corpus() {
     for entry in ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten() {
         let text = is_cpp(entry.path()).then(|| std::fs::read_to_string(entry.path()).ok());
         let Some(text) = text.flatten().filter(|text| !text.contains("{%")) else { continue };
-        let module = lower(&text).expect("no real file is refused");
+        let module = with_stack(|| super::lower(&text)).expect("no real file is refused");
         let mut is_lost = vec![false; text.len()];
         for span in &module.unparsed {
             is_lost[span.range()].fill(true);

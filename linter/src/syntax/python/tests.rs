@@ -1,39 +1,13 @@
-use crate::ir::{Body, FunctionRole, Kind, Module, NodeId, Pattern, Type, TypeKind};
-use crate::syntax::{Refusal, STACK_BYTES};
+use crate::ir::{FunctionRole, Kind, Module, Pattern, Type, TypeKind};
+use crate::syntax::Refusal;
+use crate::syntax::testing::{body_of, show, with_stack};
 
 fn try_lower(text: &str) -> Result<Module, Refusal> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-        thread.spawn_scoped(scope, || super::lower(text)).unwrap().join().unwrap()
-    })
+    with_stack(|| super::lower(text))
 }
 
 fn lower(text: &str) -> Module {
     try_lower(text).unwrap()
-}
-
-/// A node as an s-expression.
-fn show(body: &Body, id: NodeId) -> String {
-    let head = match body.kind(id) {
-        Kind::Int { value, .. } => return value.to_string(),
-        Kind::Str(text) => return format!("'{text}'"),
-        Kind::Path { name, .. } => return name.to_string(),
-        Kind::Field { base, name, .. } => return format!("{}.{name}", show(body, *base)),
-        Kind::Binary { op, .. } => format!("{op:?}"),
-        Kind::Unary { op, .. } => format!("{op:?}"),
-        Kind::Assign { op: Some(op), .. } => format!("{op:?}="),
-        other => format!("{other:?}").chars().take_while(char::is_ascii_alphabetic).collect(),
-    };
-    let mut parts = vec![head];
-    body.kind(id).for_each_child(|child| parts.push(show(body, child)));
-    format!("({})", parts.join(" "))
-}
-
-fn body_of(module: &Module, name: &str) -> String {
-    let function = module.functions.iter().find(|function| function.name == name).unwrap();
-    let body = function.body.as_ref().unwrap();
-    let block = show(body, body.root());
-    block["(Block".len()..block.len() - 1].trim().to_owned()
 }
 
 #[test]
