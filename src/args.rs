@@ -1,0 +1,150 @@
+//! The arguments. Their doc comments are the text of `--help`.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use widthlint_linter::project::Config;
+use widthlint_linter::report::Confidence;
+
+use crate::escape::printable;
+
+#[derive(Parser)]
+#[command(
+    version,
+    about,
+    after_help = "Exit status: 0 nothing shown, 1 findings shown, 2 a bad argument or setting, or a \
+                  file that could not be checked."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Check files and folders
+    Check(Box<CheckArgs>),
+    /// List the rules, or print one rule's page
+    Rule {
+        #[arg(value_name = "RULE")]
+        name: Option<String>,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+#[command(args_override_self = true)]
+pub struct CheckArgs {
+    /// Files and folders; `-` reads standard input [default: .]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// The path that standard input stands for, which decides its language and settings
+    #[arg(long, value_name = "NAME")]
+    pub stdin_filename: Option<PathBuf>,
+
+    /// The lowest confidence to show [default: likely]
+    #[arg(long, value_parser = confidence(), help_heading = "Rules and files")]
+    pub confidence: Option<Confidence>,
+    /// Run only these rules
+    #[arg(long, value_name = "RULE,...", value_delimiter = ',', help_heading = "Rules and files")]
+    pub select: Option<Vec<String>>,
+    /// Leave these rules out
+    #[arg(long, value_name = "RULE,...", value_delimiter = ',', help_heading = "Rules and files")]
+    pub ignore: Vec<String>,
+    /// Leave out the paths that match this .gitignore pattern
+    #[arg(long, value_name = "GLOB", help_heading = "Rules and files")]
+    pub exclude: Vec<String>,
+    /// Apply the excludes to paths that are named, too
+    #[arg(long, help_heading = "Rules and files")]
+    pub force_exclude: bool,
+    #[command(flatten)]
+    pub settings: SettingsArgs,
+
+    /// Hide the findings that this file accepts
+    #[arg(long, value_name = "FILE", help_heading = "Only new findings")]
+    pub baseline: Option<PathBuf>,
+    /// Accept today's findings into this file
+    #[arg(
+        long,
+        value_name = "FILE",
+        conflicts_with_all = ["baseline", "since", "diff"],
+        help_heading = "Only new findings"
+    )]
+    pub write_baseline: Option<PathBuf>,
+    /// Hide the findings that the merge base with this branch or commit had
+    #[arg(long, value_name = "GIT_REF", value_hint = ValueHint::Other, help_heading = "Only new findings")]
+    pub since: Option<String>,
+
+    /// Apply the safe fixes
+    #[arg(long, help_heading = "Fixes")]
+    pub fix: bool,
+    /// With --fix or --diff, add the fixes that other code, a stored format or speed may notice
+    #[arg(long, help_heading = "Fixes")]
+    pub unsafe_fixes: bool,
+    /// Print the fixes as a patch, and change no file
+    #[arg(long, conflicts_with_all = ["output_format", "statistics"], help_heading = "Fixes")]
+    pub diff: bool,
+
+    /// How to print the findings
+    #[arg(long, value_name = "FORMAT", default_value = "full", help_heading = "Output")]
+    pub output_format: Format,
+    /// Write to this file instead of standard output
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pub output_file: Option<PathBuf>,
+    /// Count the findings of each rule
+    #[arg(long, help_heading = "Output")]
+    pub statistics: bool,
+    /// Exit with 0 even if there are findings
+    #[arg(long, help_heading = "Output")]
+    pub exit_zero: bool,
+    /// Also list the imports that were not resolved, and the kernel files that were not read
+    #[arg(short, long, help_heading = "Output")]
+    pub verbose: bool,
+}
+
+#[derive(Args)]
+pub struct SettingsArgs {
+    /// Use this settings file for every path
+    #[arg(long, value_name = "FILE", help_heading = "Settings")]
+    config: Option<PathBuf>,
+    /// Use no settings file
+    #[arg(long, conflicts_with = "config", help_heading = "Settings")]
+    isolated: bool,
+}
+
+impl SettingsArgs {
+    pub fn config(&self) -> Config {
+        match &self.config {
+            Some(path) => Config::File(path.clone()),
+            None if self.isolated => Config::Isolated,
+            None => Config::Nearest,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Full,
+    Concise,
+    Json,
+    Sarif,
+    Github,
+    Gitlab,
+}
+
+fn confidence() -> impl TypedValueParser<Value = Confidence> {
+    PossibleValuesParser::new(["certain", "likely", "possible"])
+        .try_map(|name| serde_json::from_value(name.into()))
+}
+
+/// Exits on a bad argument, `--help` and `--version`.
+pub fn parse() -> Command {
+    let parsed = Cli::try_parse().unwrap_or_else(|error| {
+        // The message quotes the argument, which can be any file's name.
+        let harmless = std::env::args_os().map(|argument| printable(&argument.to_string_lossy()));
+        Cli::try_parse_from(harmless).err().unwrap_or(error).exit()
+    });
+    parsed.command
+}

@@ -1,0 +1,161 @@
+//! `widthlint check`.
+
+mod fix;
+mod git;
+mod overlay;
+mod patch;
+mod replace;
+mod since;
+mod summary;
+
+use std::io::{self, IsTerminal, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use widthlint_linter::project::{BaselineChoice, Discovery, FileReport, Options, absolute};
+use widthlint_linter::report::Baseline;
+
+use super::session::{Session, counted};
+use crate::args::{CheckArgs, Format};
+use crate::output::{self, Report};
+use crate::paths::Origin;
+use crate::{Status, streams};
+use overlay::Overlay;
+use since::MergeBase;
+
+/// One run of the command.
+struct Check<'a> {
+    args: &'a CheckArgs,
+    session: Session,
+    files: Arc<Overlay>,
+    merge_base: Option<MergeBase>,
+}
+
+pub fn run(args: &CheckArgs) -> Result<Status> {
+    let check = Check::new(args)?;
+    let discovery = check.discover()?;
+    let mut reports = check.session.check_all(&discovery, |path| check.file(path));
+    let mut changes = Vec::new();
+    if args.fix || args.diff {
+        changes = check.fix_in_memory(&mut reports);
+    }
+    if args.fix && !args.diff {
+        check.save(&mut changes, &mut reports)?;
+    }
+
+    let report = Report::new(&check.session.cwd, &reports);
+    let has_findings = if args.diff {
+        let is_read_by_eye = args.output_file.is_none() && io::stdout().is_terminal();
+        check.emit(patch::render(&check.session.cwd, &changes, is_read_by_eye))?;
+        !changes.is_empty()
+    } else if let Some(path) = &args.write_baseline {
+        check.write_baseline(path, &report)?;
+        false
+    } else {
+        check.show(&report)?;
+        !report.findings.is_empty()
+    };
+    let has_failed = check.session.tell_of_gaps(&discovery, &reports);
+    check.summarise(&discovery, &reports, &changes);
+    Ok(Status::of(has_failed, has_findings && !args.exit_zero))
+}
+
+impl<'a> Check<'a> {
+    fn new(args: &'a CheckArgs) -> Result<Self> {
+        let baseline = match (&args.baseline, &args.write_baseline) {
+            (_, Some(_)) => BaselineChoice::Ignore,
+            (Some(path), None) => BaselineChoice::File(path.clone()),
+            (None, None) => BaselineChoice::FromSettings,
+        };
+        let options = Options {
+            config: args.settings.config(),
+            select: args.select.clone(),
+            ignore: args.ignore.clone(),
+            confidence: args.confidence,
+            exclude: args.exclude.clone(),
+            force_exclude: args.force_exclude,
+            baseline,
+            ..Options::default()
+        };
+        let (cwd, files) = (Origin::working_directory()?, Arc::new(Overlay::default()));
+        let session = Session::new(&cwd, files.clone(), options.clone())?;
+        let merge_base = args.since.as_ref().map(|since| MergeBase::new(&cwd, since, options));
+        Ok(Self { args, session, files, merge_base: merge_base.transpose()? })
+    }
+
+    fn discover(&self) -> Result<Discovery> {
+        let CheckArgs { paths, stdin_filename, force_exclude, .. } = self.args;
+        let dashes = paths.iter().filter(|path| path.as_os_str() == "-").count();
+        let Some(name) = stdin_filename else {
+            if dashes > 0 {
+                bail!("`-` needs --stdin-filename NAME, which tells the language");
+            }
+            return self.session.discover(paths);
+        };
+        if dashes < paths.len() {
+            bail!("--stdin-filename checks standard input alone: name no path but `-`");
+        }
+        let mut bytes = Vec::new();
+        io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
+        let path = absolute(self.session.cwd.folder(), name);
+        self.files.set(&path, bytes);
+        let is_excluded = *force_exclude && self.session.project.is_excluded(&path);
+        Ok(Discovery {
+            files: Vec::from_iter((!is_excluded).then_some(path)),
+            ..Discovery::default()
+        })
+    }
+
+    fn file(&self, path: &Path) -> FileReport {
+        let mut report = self.session.project.check(path);
+        if let Some(merge_base) = &self.merge_base {
+            merge_base.hide_what_it_had(&mut report);
+        }
+        report
+    }
+
+    fn show(&self, report: &Report) -> Result<()> {
+        let CheckArgs { output_format, output_file, statistics, fix, stdin_filename, .. } =
+            self.args;
+        // Standard output then holds the fixed code.
+        let is_displaced = *fix && stdin_filename.is_some() && output_file.is_none();
+        let is_for_people = matches!(output_format, Format::Full | Format::Concise);
+        let text = if *statistics && is_for_people {
+            output::statistics::render(report)
+        } else {
+            let has_colour = output_file.is_none() && !is_displaced && streams::takes_colour();
+            output::render(*output_format, report, has_colour)
+        };
+        if is_displaced {
+            streams::print_aside(&text);
+        } else {
+            self.emit(text)?;
+        }
+        if *statistics && !is_for_people {
+            streams::print_aside(&output::statistics::render(report));
+        }
+        Ok(())
+    }
+
+    fn emit(&self, bytes: impl AsRef<[u8]>) -> Result<()> {
+        match &self.args.output_file {
+            Some(path) => streams::write_file(path, bytes),
+            None => streams::print(bytes),
+        }
+    }
+
+    fn write_baseline(&self, path: &Path, report: &Report) -> Result<()> {
+        let cwd = &self.session.cwd;
+        let path = absolute(cwd.folder(), path);
+        let baseline =
+            Baseline::new(path.parent().unwrap_or(&path), report.findings.iter().copied());
+        streams::write_file(&path, baseline.to_json())?;
+        streams::note(format!(
+            "Accepted {} in {}.",
+            counted(baseline.sites(), "site"),
+            cwd.name(&path)
+        ));
+        Ok(())
+    }
+}

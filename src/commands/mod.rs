@@ -1,0 +1,6 @@
+//! One module for each command.
+
+pub mod check;
+pub mod completions;
+pub mod rule;
+mod session;
