@@ -7,6 +7,7 @@ mod expressions;
 mod functions;
 mod items;
 mod macros;
+mod offsets;
 mod patterns;
 mod recovery;
 #[cfg(test)]
@@ -20,6 +21,7 @@ use proc_macro2::TokenStream;
 
 use super::{DIRECTIVE, MAX_DEPTH, Refusal};
 use crate::ir::{Body, Kind, Language, Module, Name, NodeId, Span};
+use offsets::Offsets;
 
 /// Macro arguments and broken items are parsed again at each level of their nesting. This many
 /// times the file's length may be parsed in all, and `PARSE_ALLOWANCE` bytes more.
@@ -31,7 +33,7 @@ type Lowered<T> = Result<T, Refusal>;
 pub(super) fn lower(text: &str) -> Lowered<Module> {
     let mut lowering = Lowering {
         text,
-        base: 0,
+        offsets: Offsets::default(),
         module: Module::new(Language::Rust),
         body: Body::default(),
         scope: Scope::default(),
@@ -57,8 +59,8 @@ fn code_start(text: &str) -> usize {
 
 struct Lowering<'a> {
     text: &'a str,
-    /// Where in `text` the tokens being lowered start.
-    base: usize,
+    /// Of the tokens being lowered.
+    offsets: Offsets,
     module: Module,
     body: Body,
     scope: Scope,
@@ -101,7 +103,7 @@ impl Lowering<'_> {
     /// Parses `source`, whose spans then count from the offset `base`.
     fn parse<T: syn::parse::Parse>(&mut self, base: usize, source: &str) -> Lowered<Option<T>> {
         self.spend(source.len())?;
-        self.base = base;
+        self.offsets = Offsets::new(base, source);
         let Ok(tokens) = source.parse::<TokenStream>() else { return Ok(None) };
         Ok(syn::parse2(depth::checked(tokens)?).ok())
     }
@@ -149,8 +151,7 @@ impl Lowering<'_> {
 
     /// Only for single tokens: `Spanned::span` of a subtree would tokenise all of it again.
     fn span(&self, token: proc_macro2::Span) -> Span {
-        let range = token.byte_range();
-        Span::new(self.base + range.start..self.base + range.end)
+        self.offsets.span(token)
     }
 
     fn between(&self, first: proc_macro2::Span, last: proc_macro2::Span) -> Span {
