@@ -4,14 +4,16 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::imports::FileImports;
+use super::locator::Locator;
 use super::provider::too_large;
 use super::settings::FileSettings;
 use super::{MAX_FILE_BYTES, Project, SettingsError};
-use crate::analysis::{self, Imports, Insight, Subject, Summary};
+use crate::Language;
+use crate::analysis::{self, Insight};
 use crate::report::{
-    Confidence, Diagnostic, Finding, HiddenBy, Location, RelatedLocation, Rule, Source,
+    Confidence, Diagnostic, HiddenBy, Position, Source, Suppressions, UNUSED_SUPPRESSION,
 };
-use crate::{Span, syntax};
 
 #[derive(Debug, Default)]
 pub struct FileReport {
@@ -21,7 +23,7 @@ pub struct FileReport {
     /// Why the file could not be checked.
     pub skipped: Option<Skip>,
     /// The first place that did not parse. The rest was checked.
-    pub unparsed: Option<crate::report::Position>,
+    pub unparsed: Option<Position>,
     /// Findings that would be shown but for the baseline.
     pub baselined: usize,
     /// Sites of this file in the baseline that are no longer found.
@@ -48,14 +50,6 @@ impl std::fmt::Display for Skip {
     }
 }
 
-struct NoImports;
-
-impl Imports for NoImports {
-    fn summary(&self, _: &Path, _: &str) -> Option<Arc<Summary>> {
-        None
-    }
-}
-
 impl Project {
     /// Checks a file, excluded or not.
     pub fn check(&self, path: &Path) -> FileReport {
@@ -69,17 +63,21 @@ impl Project {
 
     /// Reads and decodes a file. The error says why it cannot be checked.
     pub fn source(&self, path: &Path) -> Result<Source, String> {
-        self.decode(&self.absolute(path), None)
+        let path = self.absolute(path);
+        self.decode(&path, self.checked_language(&path)?, None)
     }
 
     /// Describes the innermost integer at an offset of the file's `Source::text`.
     pub fn describe(&self, path: &Path, offset: u32) -> Option<Insight> {
+        let generation = self.imports.generation();
         let source = self.source(path).ok()?;
-        let path = source.path();
-        let assumptions = &self.file_settings(path).ok()?.assumptions;
-        let text = &source.code();
-        let module = &syntax::lower(text, source.language()).ok()?;
-        analysis::describe(Subject { path, text, module, imports: &NoImports, assumptions }, offset)
+        let settings = self.file_settings(source.path()).ok()?;
+        let imports = FileImports::new(self, &source, Some(generation)).ok()?;
+        analysis::describe(imports.subject(&source.code(), &settings.assumptions), offset)
+    }
+
+    pub(super) fn imported(&self, path: &Path) -> Result<Source, String> {
+        self.decode(path, self.imported_language(path), None)
     }
 
     fn report(&self, path: &Path, bytes: Option<Vec<u8>>) -> FileReport {
@@ -98,26 +96,22 @@ impl Project {
 
     fn try_report(&self, path: &Path, bytes: Option<Vec<u8>>) -> Result<FileReport, Skip> {
         let settings = self.file_settings(path).map_err(Skip::Settings)?;
-        let source = Arc::new(self.decode(path, bytes).map_err(Skip::File)?);
+        let read_in = bytes.is_none().then(|| self.imports.generation());
+        let source = self.checked_language(path).and_then(|it| self.decode(path, it, bytes));
+        let source = Arc::new(source.map_err(Skip::File)?);
         let mut report = FileReport::default();
-        let is_test = settings.is_test == Some(true);
-        if is_test && settings.confidence > Confidence::Possible {
+        if settings.is_test == Some(true) && settings.confidence > Confidence::Possible {
             return Ok(report);
         }
-        let text = &source.code();
-        let module = &syntax::lower(text, source.language()).map_err(|it| Skip::File(it.0))?;
-        let assumptions = &settings.assumptions;
-        let subject = Subject { path, text, module, imports: &NoImports, assumptions };
-        let mut findings: Vec<_> = analysis::check(subject, &settings.rules)
-            .into_iter()
-            .map(|(rule, finding)| self.diagnostic(&source, rule, finding))
-            .collect();
-        if is_test {
-            findings.iter_mut().for_each(|finding| finding.confidence = Confidence::Possible);
-        }
-        Diagnostic::sort(&mut findings);
+        let imports = FileImports::new(self, &source, read_in).map_err(|it| Skip::File(it.0))?;
+        let mut findings = self.findings(&source, &imports, &settings);
+        report.unparsed =
+            imports.own.module.unparsed.iter().min().map(|it| source.position(it.start));
+        imports.record(&mut report);
+
         let baseline = self.folder_of(path).settings.clone().and_then(|it| self.baseline(&it));
         if let Some(baseline) = baseline.map_err(Skip::Settings)? {
+            Diagnostic::sort(&mut findings);
             let has_run = |name: &str| settings.rules.iter().any(|rule| rule.name == name);
             report.stale_baseline_sites = baseline.cover(path, &mut findings, has_run);
         }
@@ -126,39 +120,35 @@ impl Project {
             findings.iter().filter(|it| it.hidden_by == Some(HiddenBy::Baseline)).count();
         findings.retain(|finding| self.options.everything || finding.hidden_by.is_none());
         Diagnostic::sort(&mut findings);
-        report.findings = findings;
-        report.unparsed = module.unparsed.iter().min().map(|span| source.position(span.start));
-        Ok(report)
+        Ok(FileReport { findings, ..report })
     }
 
-    fn diagnostic(
+    /// At every confidence, since a suppression of a finding that is not shown is still in use.
+    fn findings(
         &self,
         source: &Arc<Source>,
-        rule: &'static Rule,
-        finding: Finding,
-    ) -> Diagnostic {
-        let at = |source: Arc<Source>, span: Span| Location { source, span, function: None };
-        let Finding { confidence, message, help, span, label, related, fix } = finding;
-        let related = related.into_iter().filter_map(|related| {
-            let source = match &related.place.file {
-                Some(path) => Arc::new(self.source(path).ok()?),
-                None => source.clone(),
-            };
-            let location = at(source, related.place.span);
-            Some(RelatedLocation { role: related.role, location, message: related.message })
-        });
-        let (location, related) = (at(source.clone(), span), related.collect());
-        Diagnostic {
-            rule,
-            confidence,
-            message,
-            help,
-            label,
-            location,
-            related,
-            fix,
-            hidden_by: None,
+        imports: &FileImports,
+        settings: &FileSettings,
+    ) -> Vec<Diagnostic> {
+        let (module, code) = (&imports.own.module, source.code());
+        let found = analysis::check(imports.subject(&code, &settings.assumptions), &settings.rules);
+        let mut locator = Locator::new(self, source, module);
+        let mut findings: Vec<_> =
+            found.into_iter().map(|(rule, it)| locator.diagnostic(rule, it)).collect();
+
+        let mut suppressions = Suppressions::new(source, module);
+        findings.iter_mut().for_each(|finding| suppressions.cover(finding));
+        if let Some(rule) = settings.rules.iter().find(|rule| rule.name == UNUSED_SUPPRESSION) {
+            for fault in suppressions.faults(&self.rules, &settings.rules) {
+                let mut finding = locator.diagnostic(rule, fault);
+                suppressions.cover(&mut finding);
+                findings.push(finding);
+            }
         }
+        if settings.is_test == Some(true) {
+            findings.iter_mut().for_each(|finding| finding.confidence = Confidence::Possible);
+        }
+        findings
     }
 
     fn file_settings(&self, path: &Path) -> Result<FileSettings, SettingsError> {
@@ -170,9 +160,17 @@ impl Project {
         Ok(settings)
     }
 
-    fn decode(&self, path: &Path, bytes: Option<Vec<u8>>) -> Result<Source, String> {
+    fn checked_language(&self, path: &Path) -> Result<Language, String> {
         let language = self.provider.language(path);
-        let language = language.ok_or("its extension is of no language that widthlint reads")?;
+        language.ok_or_else(|| "its extension is of no language that widthlint reads".into())
+    }
+
+    fn decode(
+        &self,
+        path: &Path,
+        language: Language,
+        bytes: Option<Vec<u8>>,
+    ) -> Result<Source, String> {
         let bytes = bytes.map_or_else(|| self.provider.read(path), Ok);
         let source = Source::new(path.into(), language, bytes.map_err(|it| it.to_string())?)?;
         if source.text().len() > MAX_FILE_BYTES {

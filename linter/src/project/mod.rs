@@ -6,6 +6,8 @@
 mod check;
 mod discover;
 mod folder;
+mod imports;
+mod locator;
 mod memo;
 mod provider;
 mod settings;
@@ -16,6 +18,7 @@ use std::sync::Arc;
 pub use check::{FileReport, Skip};
 pub use discover::Discovery;
 use folder::Folder;
+use imports::ImportCaches;
 use memo::Memo;
 pub use provider::{Disk, MAX_FILE_BYTES, SourceProvider, absolute, language_of};
 use settings::{Loader, Patterns, Settings};
@@ -68,6 +71,7 @@ pub struct Project {
     rules: Vec<&'static Rule>,
     options: Options,
     exclude: Patterns,
+    imports: ImportCaches,
     folders: Memo<PathBuf, Arc<Folder>>,
     baselines: Memo<PathBuf, Result<Arc<Baseline>, SettingsError>>,
 }
@@ -89,6 +93,7 @@ impl Project {
             rules: rules.to_vec(),
             options,
             exclude,
+            imports: ImportCaches::default(),
             folders: Memo::default(),
             baselines: Memo::default(),
         };
@@ -97,12 +102,15 @@ impl Project {
     }
 
     /// Forgets a source file that was edited, created or deleted.
-    pub fn invalidate_file(&self, _path: &Path) {}
+    pub fn invalidate_file(&self, path: &Path) {
+        self.imports.forget_file(&self.absolute(path));
+    }
 
     /// Forgets all settings files, manifests and baselines.
     pub fn invalidate_settings(&self) {
         self.folders.clear();
         self.baselines.clear();
+        self.imports.forget_settings();
     }
 
     /// The sites, in the baselines that were used, whose file is gone. `FileReport` counts the rest

@@ -4,16 +4,21 @@ mod baseline;
 mod diagnostic;
 mod finding;
 mod fix;
+mod nesting;
 mod notebook;
 mod rule;
 mod source;
+mod suppression;
 
 pub use baseline::Baseline;
 pub use diagnostic::{Diagnostic, HiddenBy, Location, RelatedLocation};
 pub use finding::{Confidence, Edit, Finding, Fix, Place, Related, Role, Safety};
 pub use fix::{Fixed, apply_fixes, compatible_edits};
+pub(crate) use nesting::Nesting;
 pub use rule::Rule;
 pub use source::{ColumnUnit, Position, Source};
+pub(crate) use suppression::Suppressions;
+pub use suppression::UNUSED_SUPPRESSION;
 
 /// The candidate that a misspelt word most likely stands for.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

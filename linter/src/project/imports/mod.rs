@@ -1,0 +1,143 @@
+//! Following imports on demand: from a name to a file, and from a file to its summary.
+//!
+//! Where a name leads depends on the importing file and the files around it alone, and is found
+//! without listing any folder.
+
+mod cache;
+mod manifest;
+mod python;
+mod rust;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use cache::SummaryCache;
+use manifest::Manifest;
+
+use super::folder::Folder;
+use super::memo::Memo;
+use super::{FileReport, Project, absolute};
+use crate::Language;
+use crate::analysis::{Assumptions, Imports, Subject, Summary};
+use crate::report::Source;
+use crate::syntax::Refusal;
+
+/// Where headers are looked for in each folder above the including file.
+const HEADER_FOLDERS: &[&str] = &["", "include", "src", "csrc"];
+
+#[derive(Default)]
+pub(super) struct ImportCaches {
+    /// By the place that a name is relative to.
+    targets: Memo<(PathBuf, Language, String), Option<Arc<Path>>>,
+    manifests: Memo<PathBuf, Option<Arc<Manifest>>>,
+    summaries: SummaryCache,
+}
+
+impl ImportCaches {
+    /// Changes whenever a file does.
+    pub fn generation(&self) -> u64 {
+        self.summaries.generation()
+    }
+
+    pub fn forget_file(&self, path: &Path) {
+        self.summaries.forget(path);
+        // It may have come or gone.
+        self.targets.clear();
+    }
+
+    pub fn forget_settings(&self) {
+        self.targets.clear();
+        self.manifests.clear();
+    }
+}
+
+/// The imports of one check. It notes what was asked for.
+pub(super) struct FileImports<'a> {
+    project: &'a Project,
+    pub own: Arc<Summary>,
+    asked: RefCell<BTreeMap<Arc<Path>, Option<Arc<Summary>>>>,
+    unresolved: RefCell<Vec<String>>,
+}
+
+impl<'a> FileImports<'a> {
+    /// Lowers the checked file. If its text is the provider's, `read_in` is the generation from
+    /// before it was read, and files that import it can use the result.
+    pub fn new(
+        project: &'a Project,
+        source: &Source,
+        read_in: Option<u64>,
+    ) -> Result<Self, Refusal> {
+        let own = project.imports.summaries.of_source(source, read_in)?;
+        Ok(Self { project, own, asked: RefCell::default(), unresolved: RefCell::default() })
+    }
+
+    pub fn subject<'s>(&'s self, text: &'s str, assumptions: &'s Assumptions) -> Subject<'s> {
+        Subject { path: &self.own.path, text, module: &self.own.module, imports: self, assumptions }
+    }
+
+    pub fn record(self, report: &mut FileReport) {
+        report.consulted = self.asked.into_inner().into_keys().collect();
+        report.unresolved = self.unresolved.into_inner();
+        report.unresolved.sort_unstable();
+        report.unresolved.dedup();
+    }
+}
+
+impl Imports for FileImports<'_> {
+    fn summary(&self, from: &Path, name: &str) -> Option<Arc<Summary>> {
+        let project = self.project;
+        let summary = project.resolve(from, name).and_then(|path| {
+            if path == self.own.path {
+                return Some(self.own.clone());
+            }
+            let load = || project.imports.summaries.of_path(&path, || project.imported(&path).ok());
+            self.asked.borrow_mut().entry(path.clone()).or_insert_with(load).clone()
+        });
+        if summary.is_none() && *from == *self.own.path {
+            self.unresolved.borrow_mut().push(name.into());
+        }
+        summary
+    }
+}
+
+impl Project {
+    /// The file that `from` means by a Python module, a Rust module (with `.` between its
+    /// segments) or an include.
+    pub fn resolve(&self, from: &Path, name: &str) -> Option<Arc<Path>> {
+        let (language, folder) = (self.imported_language(from), from.parent()?);
+        let anchor = if language == Language::Rust { from } else { folder };
+        self.imports.targets.get(&(anchor.into(), language, name.into()), || {
+            let target = match language {
+                Language::Rust => self.rust_module(from, name),
+                Language::Python => self.python_module(folder, name),
+                Language::Cpp => self.header(folder, name),
+            };
+            target.map(Arc::from)
+        })
+    }
+
+    /// Only C can import a file whose extension says nothing.
+    pub(super) fn imported_language(&self, path: &Path) -> Language {
+        self.provider.language(path).unwrap_or(Language::Cpp)
+    }
+
+    fn header(&self, path: &Path, name: &str) -> Option<PathBuf> {
+        let folder = self.folder(path);
+        let configured = folder.settings.iter().flat_map(|settings| settings.include_paths());
+        let defaults = within_project(path, &folder)
+            .flat_map(|above| HEADER_FOLDERS.iter().map(|inner| above.join(inner)));
+        let bases = std::iter::once(path.into()).chain(configured).chain(defaults.skip(1));
+        self.first_file(bases.map(|base| absolute(&base, Path::new(name))))
+    }
+
+    fn first_file(&self, candidates: impl IntoIterator<Item = PathBuf>) -> Option<PathBuf> {
+        candidates.into_iter().find(|path| self.provider.is_file(path))
+    }
+}
+
+/// A folder and those above it, as far as its project goes.
+fn within_project<'a>(path: &'a Path, folder: &'a Folder) -> impl Iterator<Item = &'a Path> {
+    path.ancestors().take_while(|above| above.starts_with(&folder.top))
+}

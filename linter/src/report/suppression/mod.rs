@@ -1,0 +1,166 @@
+//! Suppression comments: what they hide, and which of them hide nothing.
+
+mod directive;
+mod scope;
+
+use std::sync::Arc;
+
+use directive::{Directive, directives_in};
+use scope::{Layout, Scope, has_blank_line};
+
+use super::{
+    Confidence, Diagnostic, Edit, Finding, Fix, HiddenBy, Role, Rule, Safety, Source, find_rule,
+};
+use crate::Span;
+use crate::ir::Module;
+
+/// The rule that faulty suppressions are reported under.
+pub const UNUSED_SUPPRESSION: &str = "unused-suppression";
+
+pub(crate) struct Suppressions<'a> {
+    source: &'a Source,
+    module: &'a Module,
+    all: Vec<Suppression>,
+}
+
+struct Suppression {
+    directive: Directive,
+    scope: Scope,
+    /// Whether its comment is the last of its block, so that its reason does not run on.
+    ends_block: bool,
+    /// One for each of the directive's rules.
+    is_used: Vec<bool>,
+}
+
+impl<'a> Suppressions<'a> {
+    pub fn new(source: &'a Source, module: &'a Module) -> Self {
+        let text = source.text();
+        let layout = Layout::new(source, module);
+        // A front end may count the line end as part of a comment.
+        let trim = |span: &Span| Span {
+            end: span.start + text[span.range()].trim_end().len() as u32,
+            ..*span
+        };
+        let mut comments: Vec<_> = module.comments.iter().map(trim).collect();
+        comments.sort_unstable();
+        let adjoin = |above: &Span, below: &Span| {
+            let gap = text.get(above.end as usize..below.start as usize);
+            gap.is_some_and(|gap| gap.trim_start().is_empty() && !has_blank_line(gap))
+        };
+        let mut all = Vec::new();
+        for block in comments.chunk_by(adjoin) {
+            let whole = block[0].to(block[block.len() - 1]);
+            for directive in directives_in(text, block) {
+                let scope = if directive.is_for_file {
+                    Scope { owners: vec![Span::new(0..text.len())], header: None }
+                } else {
+                    layout.scope(directive.comment, whole)
+                };
+                let is_used = vec![false; directive.rules.len()];
+                let ends_block = directive.comment.end == whole.end;
+                all.push(Suppression { directive, scope, ends_block, is_used });
+            }
+        }
+        Self { source, module, all }
+    }
+
+    /// Hides the finding, or those of its sites that are covered.
+    pub fn cover(&mut self, finding: &mut Diagnostic) {
+        let own_file = &finding.location.source;
+        let declarations: Vec<_> = (finding.related.iter())
+            .filter(|it| it.role == Role::Declaration && Arc::ptr_eq(&it.location.source, own_file))
+            .map(|related| related.location.span)
+            .collect();
+        let mut covered = Vec::new();
+        for Suppression { directive, scope, is_used, .. } in &mut self.all {
+            for (name, is_used) in directive.rules.iter().zip(is_used) {
+                if self.source.text()[name.range()] != *finding.rule.name {
+                    continue;
+                }
+                let covers_all = declarations.iter().any(|&declaration| scope.owns(declaration));
+                let is_covered = |&site: &Span| {
+                    covers_all || scope.covers_site(site) || directive.comment.contains(site)
+                };
+                let before = covered.len();
+                covered.extend(finding.sites().map(|site| site.span).filter(is_covered));
+                *is_used |= covered.len() > before;
+            }
+        }
+        finding.cover(HiddenBy::Suppression, |site| covered.contains(&site));
+    }
+
+    /// The suppressions that are malformed, name no rule, or hid nothing from a rule that ran.
+    pub fn faults(&self, known: &[&'static Rule], ran: &[&'static Rule]) -> Vec<Finding> {
+        let mut faults = Vec::new();
+        for suppression in &self.all {
+            let Suppression { directive, is_used, .. } = suppression;
+            if directive.rules.is_empty() {
+                let message = "this comment names no rule, so it suppresses nothing".into();
+                let finding = Finding::new(Confidence::Certain, directive.span, message);
+                faults.push(finding.help("write `widthlint: ignore[RULE] reason`"));
+            }
+            for (&span, &is_used) in directive.rules.iter().zip(is_used) {
+                let name = &self.source.text()[span.range()];
+                if let Err(message) = find_rule(known, name) {
+                    let finding = Finding::new(Confidence::Certain, span, message);
+                    faults.push(finding.help("`widthlint rule` lists the rules"));
+                } else if !is_used
+                    && name != UNUSED_SUPPRESSION
+                    && ran.iter().any(|rule| rule.name == name)
+                    && self.was_all_read(suppression)
+                {
+                    faults.push(self.unused(suppression, span));
+                }
+            }
+        }
+        faults
+    }
+
+    /// Code that is half typed may still hold the finding.
+    fn was_all_read(&self, Suppression { directive, scope, .. }: &Suppression) -> bool {
+        let reach = scope.owners.iter().fold(directive.comment, |reach, &owner| reach.to(owner));
+        self.module.unparsed.iter().all(|lost| lost.end < reach.start || reach.end < lost.start)
+    }
+
+    fn unused(&self, suppression: &Suppression, name: Span) -> Finding {
+        let rule = &self.source.text()[name.range()];
+        let place = if suppression.directive.is_for_file { "in this file" } else { "here" };
+        let help = if suppression.scope.owners.is_empty() {
+            "remove it, or put it right above the statement that it is for"
+        } else {
+            "remove it, so that it cannot hide a later finding"
+        };
+        Finding::new(
+            Confidence::Likely,
+            name,
+            format!("`{rule}` finds nothing to suppress {place}"),
+        )
+        .help(help)
+        .fix(self.removal(suppression))
+    }
+
+    /// Offered only where the comment is this one suppression and its reason.
+    fn removal(&self, Suppression { directive, ends_block, .. }: &Suppression) -> Option<Fix> {
+        let (text, comment) = (self.source.text(), directive.comment);
+        let line = self.source.line_span(comment.start);
+        let reason = text.get(directive.span.end as usize..comment.end as usize)?;
+        let is_alone = directive.starts_comment
+            && *ends_block
+            && directive.rules.len() == 1
+            && !reason.contains(crate::syntax::DIRECTIVE)
+            && text.get(comment.end as usize..line.end as usize)?.trim().is_empty();
+        let code = text[line.start as usize..comment.start as usize].trim_end();
+        let span = if code.is_empty() {
+            let line_end = if text[line.end as usize..].starts_with("\r\n") { 2 } else { 1 };
+            let end = (line.end + line_end).min(self.source.cell_span(line.start).end);
+            Span { start: line.start, end }
+        } else {
+            Span { start: line.start + code.len() as u32, end: line.end }
+        };
+        is_alone.then(|| Fix {
+            safety: Safety::Unsafe,
+            title: "remove the comment; its reason is lost, and other settings may need it".into(),
+            edits: vec![Edit { span, text: String::new() }],
+        })
+    }
+}

@@ -1,0 +1,97 @@
+//! The code that a comment belongs to.
+
+use crate::Span;
+use crate::ir::{Language, Module};
+use crate::report::{Nesting, Source};
+
+#[derive(Default)]
+pub(super) struct Scope {
+    /// Statements, fields and functions.
+    pub owners: Vec<Span>,
+    /// What comes before the `{` that the comment follows. rustfmt moves a comment that trails
+    /// such a line down into the block.
+    pub header: Option<Span>,
+}
+
+impl Scope {
+    pub fn owns(&self, place: Span) -> bool {
+        self.owners.iter().any(|&owner| starts_in(place, owner))
+    }
+
+    pub fn covers_site(&self, site: Span) -> bool {
+        self.owns(site) || self.header.is_some_and(|header| starts_in(site, header))
+    }
+}
+
+fn starts_in(place: Span, span: Span) -> bool {
+    (span.start..span.end).contains(&place.start)
+}
+
+pub(super) struct Layout<'a> {
+    source: &'a Source,
+    statements: Nesting<()>,
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(source: &'a Source, module: &Module) -> Self {
+        Self { source, statements: Nesting::new(module.statements.iter().map(|&span| (span, ()))) }
+    }
+
+    /// `block` spans `comment` and the comments that adjoin it.
+    pub fn scope(&self, comment: Span, block: Span) -> Scope {
+        let line = self.source.line_span(comment.start);
+        let code_before = self.source.text()[..block.start as usize].trim_end();
+        let statement_before = || {
+            let last = code_before.trim_end_matches([',', ';']).len().checked_sub(1)?;
+            self.statement_at(last as u32)
+        };
+        if code_before.len() > line.start as usize {
+            let line = Span { start: line.start, end: comment.start };
+            let on_line = self.statements.starting_in(line.start..line.end);
+            return Scope {
+                owners: on_line.chain(statement_before()).chain([line]).collect(),
+                header: None,
+            };
+        }
+        let is_moved = self.source.language() == Language::Rust && code_before.ends_with('{');
+        Scope {
+            owners: self.below(block).into_iter().collect(),
+            header: statement_before()
+                .filter(|_| is_moved)
+                .map(|statement| Span { start: statement.start, end: block.start }),
+        }
+    }
+
+    /// The statement right under a block of comments, or the one that the block is in the middle of.
+    fn below(&self, block: Span) -> Option<Span> {
+        let text = &self.source.text()[..self.source.cell_span(block.start).end as usize];
+        let mut after = block.end as usize;
+        loop {
+            let rest = text.get(after..)?.trim_start();
+            let next = text.len() - rest.len();
+            if rest.is_empty() || rest.starts_with('}') || has_blank_line(&text[after..next]) {
+                return None;
+            }
+            let line = self.source.line_span(next as u32);
+            if let Some(statement) =
+                self.statements.starting_in(next as u32..next as u32 + 1).next()
+            {
+                return Some(statement);
+            }
+            // A `#pragma unroll` or an `#if` may come between.
+            if self.source.language() != Language::Cpp || !rest.starts_with('#') {
+                return Some(self.statement_at(next as u32).unwrap_or(line));
+            }
+            after = line.end as usize;
+        }
+    }
+
+    fn statement_at(&self, offset: u32) -> Option<Span> {
+        self.statements.innermost(offset).map(|(span, ())| *span)
+    }
+}
+
+/// Whether white space holds more than one line end.
+pub(super) fn has_blank_line(space: &str) -> bool {
+    space.matches('\n').count().max(space.matches('\r').count()) > 1
+}
