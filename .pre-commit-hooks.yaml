@@ -5,7 +5,7 @@
   description: Finds integer-width hazards. Built by pre-commit, which needs a C compiler.
   language: rust
   entry: widthlint check --force-exclude
-  files: &sources \.(rs|py|ipynb|cu|cuh|hip|c|cc|cpp|cxx|h|hh|hpp|hxx)$
+  files: &sources (?i)\.(rs|pyw?|ipynb|cuh?|hip|c|cc|cpp|cxx|c\+\+|h|hh|hpp|hxx|h\+\+|inl|ipp|tpp)$
   require_serial: true
 
 - id: widthlint-system

@@ -30,6 +30,8 @@ pub enum Command {
         #[arg(value_name = "RULE")]
         name: Option<String>,
     },
+    /// Run the language server on standard input and output
+    Server,
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }

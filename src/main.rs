@@ -9,6 +9,10 @@ mod streams;
 
 use std::process::ExitCode;
 
+use anyhow::Result;
+use rayon::ThreadPoolBuilder;
+use widthlint_linter::STACK_BYTES;
+
 use args::Command;
 
 #[global_allocator]
@@ -32,22 +36,29 @@ impl Status {
     }
 }
 
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(status as u8)
+    }
+}
+
 fn main() -> ExitCode {
     // A panic's message can quote the linted code.
     std::panic::set_hook(Box::new(|panic| streams::error(panic)));
-    let status = run(args::parse()).unwrap_or_else(|error| {
+    let outcome = match args::parse() {
+        Command::Check(args) => on_workers(|| commands::check::run(&args)),
+        Command::Rule { name } => commands::rule::run(name.as_deref()).map(Into::into),
+        Command::Server => widthlint_lsp::serve().map_err(Into::into),
+        Command::Completions { shell } => commands::completions::run(shell).map(Into::into),
+    };
+    outcome.unwrap_or_else(|error| {
         streams::error(format!("{error:#}"));
-        Status::Failure
-    });
-    ExitCode::from(status as u8)
+        Status::Failure.into()
+    })
 }
 
-fn run(command: Command) -> anyhow::Result<Status> {
-    let workers =
-        || rayon::ThreadPoolBuilder::new().stack_size(widthlint_linter::STACK_BYTES).build();
-    match command {
-        Command::Check(args) => workers()?.install(|| commands::check::run(&args)),
-        Command::Rule { name } => commands::rule::run(name.as_deref()),
-        Command::Completions { shell } => commands::completions::run(shell),
-    }
+/// Runs a command on threads whose stacks are deep enough to check any file.
+fn on_workers(command: impl FnOnce() -> Result<Status> + Send) -> Result<ExitCode> {
+    let workers = ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
+    workers.install(command).map(Into::into)
 }
