@@ -10,7 +10,7 @@ use super::provider::too_large;
 use super::settings::FileSettings;
 use super::{MAX_FILE_BYTES, Project, SettingsError};
 use crate::Language;
-use crate::analysis::{self, Insight};
+use crate::analysis::{self, Assumptions, Insight};
 use crate::report::{
     Confidence, Diagnostic, HiddenBy, Position, Source, Suppressions, UNUSED_SUPPRESSION,
 };
@@ -74,6 +74,11 @@ impl Project {
         let settings = self.file_settings(source.path()).ok()?;
         let imports = FileImports::new(self, &source, Some(generation)).ok()?;
         analysis::describe(imports.subject(&source.code(), &settings.assumptions), offset)
+    }
+
+    /// What the settings tell the analysis about a file.
+    pub fn assumptions(&self, path: &Path) -> Result<Assumptions, SettingsError> {
+        Ok(self.file_settings(&self.absolute(path))?.assumptions)
     }
 
     pub(super) fn imported(&self, path: &Path) -> Result<Source, String> {

@@ -46,6 +46,7 @@ impl<'a> Suppressions<'a> {
         let adjoin = |above: &Span, below: &Span| {
             let gap = text.get(above.end as usize..below.start as usize);
             gap.is_some_and(|gap| gap.trim_start().is_empty() && !has_blank_line(gap))
+                && source.cell_span(above.start).contains(*below)
         };
         let mut all = Vec::new();
         for block in comments.chunk_by(adjoin) {
@@ -148,6 +149,8 @@ impl<'a> Suppressions<'a> {
             && *ends_block
             && directive.rules.len() == 1
             && !reason.contains(crate::syntax::DIRECTIVE)
+// Another tool's directive may follow.
+&& !reason.contains("# ") && !reason.contains("// ")
             && text.get(comment.end as usize..line.end as usize)?.trim().is_empty();
         let code = text[line.start as usize..comment.start as usize].trim_end();
         let span = if code.is_empty() {
