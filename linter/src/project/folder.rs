@@ -60,9 +60,10 @@ impl Project {
         };
         let has = |name: &str| self.provider.is_file(&path.join(name));
         let manifests: Vec<_> = FILE_NAMES.into_iter().filter(|name| has(name)).collect();
-        // In a worktree or a submodule `.git` is a file.
-        let is_checkout = has(".git/HEAD") || has(".git");
-        if is_checkout || folder.marked_top.is_none() && (!manifests.is_empty() || has("setup.py"))
+        let is_checkout = path.join(".git").exists();
+        // Within a package, `setup.py` is a module like any other.
+        let is_marked = || !manifests.is_empty() || has("setup.py") && !has("__init__.py");
+        if is_checkout || folder.marked_top.is_none() && is_marked()
         {
             folder.marked_top = Some(path.into());
         }

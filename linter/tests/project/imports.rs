@@ -37,6 +37,12 @@ fn python_modules() {
 }
 
 #[test]
+fn a_module_named_setup_starts_no_project() {
+    let tree = Tree::new(&[("space/one/__init__.py", "")]);
+    assert_leads(&tree, &[("space/one/setup.py", "space.two", "space/two.py")]);
+}
+
+#[test]
 fn a_checkout_that_is_itself_a_package() {
     let tree = Tree::new(&[("pkg/.git/HEAD", ""), ("pkg/__init__.py", "")]);
     assert_leads(&tree, &[("pkg/a.py", "pkg.b", "pkg/b.py")]);
