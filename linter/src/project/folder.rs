@@ -63,8 +63,7 @@ impl Project {
         let is_checkout = path.join(".git").exists();
         // Within a package, `setup.py` is a module like any other.
         let is_marked = || !manifests.is_empty() || has("setup.py") && !has("__init__.py");
-        if is_checkout || folder.marked_top.is_none() && is_marked()
-        {
+        if is_checkout || folder.marked_top.is_none() && is_marked() {
             folder.marked_top = Some(path.into());
         }
         folder.is_in_git |= is_checkout;

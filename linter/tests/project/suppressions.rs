@@ -29,6 +29,8 @@ fn python_statements_and_functions() {
         "@jit\n# SKIP\ndef f():\n    a = hazard\nshown = hazard\n",
         "def f(\n    a, b\n):  # SKIP\n    a = hazard\nshown = hazard\n",
         "def f(\n    a, b):  # SKIP\n    a = hazard\nshown = hazard\n",
+        "while hazard():\n    pass  # SKIP\nshown = hazard\n",
+        "while shown(hazard):\n    a = hazard  # SKIP\n    b = 1\n",
         "a = 1  # unrelated\n# SKIP\nb = hazard\n",
         "a = hazard\nb = hazard\n# widthlint: ignore-file[words] why\n",
         "a = hazard  #widthlint:ignore[ words , unused-suppression ]\n",

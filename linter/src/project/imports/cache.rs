@@ -4,11 +4,11 @@
 //! making one never waits for another.
 
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, RandomState};
+use std::hash::BuildHasher;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::analysis::Summary;
 use crate::report::Source;
@@ -20,7 +20,6 @@ const BUDGET_BYTES: usize = 8 << 20;
 #[derive(Default)]
 pub(super) struct SummaryCache {
     state: Mutex<State>,
-    hasher: RandomState,
 }
 
 #[derive(Default)]
@@ -63,7 +62,7 @@ impl SummaryCache {
         source: &Source,
         keep_in: Option<u64>,
     ) -> Result<Arc<Summary>, Refusal> {
-        let text_hash = self.hash(source);
+        let text_hash = hash(source);
         if let Some(entry) = self.lock().touch(source.path()).filter(|it| it.text_hash == text_hash)
         {
             return Ok(entry.summary.clone());
@@ -84,7 +83,7 @@ impl SummaryCache {
     fn lower(&self, source: &Source, keep_in: Option<u64>) -> Result<Arc<Summary>, Refusal> {
         let module = syntax::lower(&source.code(), source.language())?;
         let summary = Arc::new(Summary::new(source.path().clone(), module));
-        let (text_hash, bytes) = (self.hash(source), source.text().len());
+        let (text_hash, bytes) = (hash(source), source.text().len());
         let mut state = self.lock();
         if keep_in == Some(state.generation) {
             let dropped =
@@ -96,13 +95,13 @@ impl SummaryCache {
         Ok(summary)
     }
 
-    fn hash(&self, source: &Source) -> u64 {
-        self.hasher.hash_one((source.language(), source.text()))
-    }
-
     fn lock(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn hash(source: &Source) -> u64 {
+    FxBuildHasher.hash_one((source.language(), source.text()))
 }
 
 impl State {

@@ -8,8 +8,7 @@ use crate::report::{Nesting, Source};
 pub(super) struct Scope {
     /// Statements, fields and functions.
     pub owners: Vec<Span>,
-    /// What comes before the `{` that the comment follows. rustfmt moves a comment that trails
-    /// such a line down into the block.
+    /// The head of the statement around it, if a formatter may have moved the comment from there.
     pub header: Option<Span>,
 }
 
@@ -40,26 +39,37 @@ impl<'a> Layout<'a> {
     /// `block` spans `comment` and the comments that adjoin it.
     pub fn scope(&self, comment: Span, block: Span) -> Scope {
         let line = self.source.line_span(comment.start);
-        let code_before = self.source.text()[..block.start as usize].trim_end();
-        let statement_before = || {
-            let last = code_before.trim_end_matches([',', ';']).len().checked_sub(1)?;
-            self.statement_at(last as u32)
-        };
-        if code_before.len() > line.start as usize {
-            let line = Span { start: line.start, end: comment.start };
-            let on_line = self.statements.starting_in(line.start..line.end);
-            return Scope {
-                owners: on_line.chain(statement_before()).chain([line]).collect(),
-                header: None,
-            };
+        let code_before = self.code_before(block.start);
+        let statement_before = self.statement_ending(code_before.trim_end_matches([',', ';']));
+        let language = self.source.language();
+        if code_before.len() <= line.start as usize {
+            // rustfmt moves a comment that follows `{` down into the block.
+            let header = self.header(block.start, '{').filter(|_| language == Language::Rust);
+            return Scope { owners: self.below(block).into_iter().collect(), header };
         }
-        let is_moved = self.source.language() == Language::Rust && code_before.ends_with('{');
-        Scope {
-            owners: self.below(block).into_iter().collect(),
-            header: statement_before()
-                .filter(|_| is_moved)
-                .map(|statement| Span { start: statement.start, end: block.start }),
-        }
+        // black splits `while busy(): pass  # comment` in two lines.
+        let header = statement_before
+            .filter(|_| language == Language::Python)
+            .and_then(|statement| self.header(statement.start, ':'))
+            .filter(|header| self.statement_at(header.start).is_some_and(|it| it.end <= block.end));
+        let line = Span { start: line.start, end: comment.start };
+        let on_line = self.statements.starting_in(line.start..line.end);
+        Scope { owners: on_line.chain(statement_before).chain([line]).collect(), header }
+    }
+
+    /// The head of the statement whose block opens just before an offset.
+    fn header(&self, offset: u32, opener: char) -> Option<Span> {
+        let code = Some(self.code_before(offset)).filter(|code| code.ends_with(opener))?;
+        Some(Span { start: self.statement_ending(code)?.start, end: offset })
+    }
+
+    fn code_before(&self, offset: u32) -> &str {
+        self.source.text()[..offset as usize].trim_end()
+    }
+
+    /// The statement that holds the last character of a beginning of the text.
+    fn statement_ending(&self, code: &str) -> Option<Span> {
+        self.statement_at(code.len().checked_sub(1)? as u32)
     }
 
     /// The statement right under a block of comments, or the one that the block is in the middle of.
