@@ -65,6 +65,10 @@ pub(super) fn write(text: &str, tokens: &[Token], extent: Span, known: &Decorato
             decoration.before = token.span.start;
         }
         unattached = writer.disguise.decorations.len();
+        if writer.is_stray_semicolon(at) {
+            at += 1;
+            continue;
+        }
         if let Some(comma) = writer.statements_argument(at) {
             block_ends.push(writer.closers[at + 1]);
             writer.copy(Token { class: Class::Mark(b'{'), ..tokens[comma] });
@@ -149,7 +153,8 @@ impl<'a> Writer<'a> {
         } else if token.is(b'}') && self.braces.len() > 1 {
             self.braces.pop();
         }
-        self.is_in_header = (self.is_in_header && !token.is_any(b";({}"))
+        let opens_parameters = token.is(b'(') && self.previous_word() != "decltype";
+        self.is_in_header = (self.is_in_header && !token.is_any(b";{}") && !opens_parameters)
             || matches!(token.word(self.text), "class" | "struct" | "namespace" | "extern");
         self.previous = Some(token);
         let source = &self.text.as_bytes()[token.span.range()];
@@ -211,6 +216,15 @@ impl<'a> Writer<'a> {
             && looks_like_macro(self.word(at))
     }
 
+    /// Among declarations, what is left of a macro that was left out.
+    fn is_stray_semicolon(&self, at: usize) -> bool {
+        self.is(at, b";") && self.follows(b";{:") && self.is_among_declarations()
+    }
+
+    fn is_among_declarations(&self) -> bool {
+        self.braces.last().is_some_and(|braces| braces.holds_declarations)
+    }
+
     fn follows(&self, marks: &[u8]) -> bool {
         self.previous.is_some_and(|token| token.is_any(marks))
     }
@@ -243,7 +257,8 @@ impl<'a> Writer<'a> {
         let is_string = |token: &Token| token.class == Class::String;
         let is_within_string = self.previous.as_ref().is_some_and(is_string)
             && (self.tokens.get(after).is_some_and(is_string) || self.is(after, b",)"));
-        if is_within_string && !word.is_empty() {
+        let opens_string = looks_like_macro(word) && self.tokens.get(after).is_some_and(is_string);
+        if (is_within_string || opens_string) && !word.is_empty() {
             return Some((Meaning::Nothing, after));
         }
         // The grammar knows no `typename T::U{}` among expressions, and reads types without the word.
@@ -256,11 +271,11 @@ impl<'a> Writer<'a> {
         let marks_lambda = self.follows(b"]") && self.is(at + 1, b"(");
         let prefixes_path =
             self.follows(b"(,=") && !self.word(at + 1).is_empty() && self.is(at + 2, b":");
-        if marks_lambda || prefixes_path {
+        if marks_lambda || prefixes_path || self.previous_word() == "if" {
             return Some((Meaning::Nothing, at + 1));
         }
         let decorates =
-            if after == at + 1 { self.word_decorates(at) } else { self.call_decorates(after) };
+            if after == at + 1 { self.word_decorates(at) } else { self.call_decorates(at, after) };
         decorates.then(|| (meaning_of_name(word), after))
     }
 
@@ -297,14 +312,15 @@ impl<'a> Writer<'a> {
     }
 
     /// Whether a macro whose arguments end before `after` is an attribute and no statement.
-    fn call_decorates(&self, after: usize) -> bool {
+    fn call_decorates(&self, at: usize, after: usize) -> bool {
         let next = self.word(after);
         let starts_statement = self.previous.is_none_or(|token| token.is_any(b";{}):"))
             || self.previous_word() == "else";
         let ends_line = self.tokens.get(after).is_none_or(|token| token.starts_line);
-        if starts_statement && ends_line && !self.is(after, b";{:") {
-            // Among declarations, a macro on lines of its own holds nothing that can be read.
-            return self.braces.last().is_some_and(|braces| braces.holds_declarations);
+        if starts_statement && (ends_line && !self.is(after, b"{:") || self.is(after, b";")) {
+            // Among declarations, a macro holds nothing that can be read unless it has statements.
+            return self.is_among_declarations()
+                && !self.tokens[at..after].iter().any(|token| token.is(b';'));
         }
         if next.is_empty() || is_operator(next) {
             return false;

@@ -202,7 +202,8 @@ impl<'a> Lowerer<'a> {
         for error in damaged.filter(|node| node.kind() == Syntax::Error) {
             let mut follows_loss = false;
             for child in error.children() {
-                let is_lost = !statements::is_statement(child.kind());
+                let is_lost =
+                    child.kind() != Syntax::Error && !statements::is_statement(child.kind());
                 match lost.last_mut() {
                     Some(last) if is_lost && follows_loss => last.end = self.span(child).end,
                     _ if is_lost => lost.push(self.span(child)),

@@ -41,6 +41,8 @@ fn statements_and_expressions_take_their_ir_forms() {
         ("switch (a) { case 1: case 2: b; break; default: c; }", "(Match a (Block b) (Block c))"),
         ("DISPATCH(t, \"f\", [&] { a; });", "(Call DISPATCH t 'f' (Closure (Block a)))"),
         ("DISPATCH(t, \"f\", using T = U<a, b>; g(); h();)", "(Block (Call g) (Call h))"),
+        ("if IF_CONSTEXPR (a) g(STR(b) \"c\" SUFFIX);", "(If a (Call g 'c'))"),
+        ("struct S { STATIC_ASSERT(N == 8, \"n\"); int n; }; a;", "a"),
         ("CHECK(unsigned int, a)\nb;", "(Call CHECK unsigned int a) b"),
         ("asm volatile(\"ld.u32 %0, [%1];\" : \"=r\"(v) : \"l\"(p));", "(Asm p v)"),
         ("#if A\na;\n#elif B\nb; c;\n#endif\nd;", "(Variants (Block a) (Block b c) (Block)) d"),
