@@ -24,11 +24,41 @@ pub(crate) struct Refusal(pub String);
 
 /// Lowers as much of the text as parses.
 pub(crate) fn lower(text: &str, language: Language) -> Result<Module, Refusal> {
+    if has_too_many_open_brackets(text) {
+        return Err(tree::too_deep());
+    }
     match language {
         Language::Rust => rust::lower(text),
-
         Language::Python => python::lower(text),
-
         Language::Cpp => cpp::lower(text),
+    }
+}
+
+/// Spares the parsers a gigabyte of memory. Strings and comments are counted as if they were code,
+/// so the bar is far above `MAX_DEPTH`.
+fn has_too_many_open_brackets(text: &str) -> bool {
+    const MAX_OPEN: usize = 32 * MAX_DEPTH;
+    let mut open = 0_usize;
+    text.len() > MAX_OPEN
+        && text.bytes().any(|byte| {
+            match byte {
+                b'(' | b'[' | b'{' => open += 1,
+                b')' | b']' | b'}' => open = open.saturating_sub(1),
+                _ => {}
+            }
+            open > MAX_OPEN
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn endless_garbage_is_given_up_and_what_came_before_is_kept() {
+        let text = format!("int kept() {{ return 1; }}\nint y = {};", "@$".repeat(200_000));
+        let module = lower(&text, Language::Cpp).unwrap();
+        assert_eq!(module.functions[0].name, "kept");
+        assert_eq!(module.unparsed.last().unwrap().end as usize, text.len());
     }
 }

@@ -3,9 +3,10 @@
 //! One cursor pass copies tree-sitter's tree into a vector. After that a node is two words, and
 //! reading its kind, its fields or its children allocates nothing and compares no strings.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::ops::ControlFlow;
 
-use tree_sitter::{Language, Parser};
+use tree_sitter::{Language, ParseOptions, ParseState, Parser};
 
 use super::{MAX_DEPTH, Refusal};
 use crate::ir::Span;
@@ -85,9 +86,10 @@ impl<K: Copy + PartialEq, F: Copy + PartialEq> Grammar<K, F> {
     pub fn parse<'a>(&self, text: &'a str) -> Result<Tree<'a, K, F>, Refusal> {
         let parsed = PARSER.with_borrow_mut(|parser| {
             parser.set_language(&self.language).ok()?;
-            parser.parse(text, None)
+            parse_within_budget(parser, text)
         });
-        let parsed = parsed.ok_or_else(|| Refusal("the parser could not be started".into()))?;
+        let (parsed, end) =
+            parsed.ok_or_else(|| Refusal("the parser could not be started".into()))?;
         let entries = Vec::with_capacity(parsed.root_node().descendant_count());
         let mut tree = Tree { text, entries, comments: Vec::new() };
         let mut cursor = parsed.walk();
@@ -118,12 +120,44 @@ impl<K: Copy + PartialEq, F: Copy + PartialEq> Grammar<K, F> {
                 }
             }
             while !cursor.goto_next_sibling() {
-                let Some(parent) = open.pop() else { return Ok(tree) };
+                let Some(parent) = open.pop() else {
+                    tree.give_up_from(end, self.error_kind, self.fields[0]);
+                    return Ok(tree);
+                };
                 tree.entries[parent].after = tree.entries.len() as u32;
                 cursor.goto_parent();
             }
         }
     }
+}
+
+/// Recovering from errors takes tree-sitter quadratic time. Once it has spent too many steps on
+/// that, or read the text too many times over, it is told that the text ends where it stands.
+/// Returns that offset too.
+fn parse_within_budget(parser: &mut Parser, text: &str) -> Option<(tree_sitter::Tree, usize)> {
+    const CHUNK_BYTES: usize = 4096;
+    /// The parser reports after every 100 steps.
+    const MAX_REPORTS_IN_ERROR: usize = 400;
+    let max_bytes_read = 32 * text.len() + (16 << 20);
+    let (end, bytes_read) = (Cell::new(text.len()), Cell::new(0));
+    let mut read = |offset: usize, _| {
+        let chunk = text.as_bytes().get(offset..end.get().min(offset + CHUNK_BYTES));
+        let chunk = chunk.unwrap_or_default();
+        bytes_read.set(bytes_read.get() + chunk.len());
+        chunk
+    };
+    let mut reports_in_error = 0;
+    let mut watch = |state: &ParseState| {
+        reports_in_error += usize::from(state.has_error());
+        if reports_in_error > MAX_REPORTS_IN_ERROR || bytes_read.get() > max_bytes_read {
+            let mut onwards = state.current_byte_offset()..end.get();
+            end.set(onwards.find(|&at| text.is_char_boundary(at)).unwrap_or(end.get()));
+        }
+        ControlFlow::Continue(())
+    };
+    let options = ParseOptions::new().progress_callback(&mut watch);
+    let tree = parser.parse_with_options(&mut read, None, Some(options))?;
+    Some((tree, end.get()))
 }
 
 struct Entry<K, F> {
@@ -147,6 +181,18 @@ pub(super) struct Tree<'a, K, F> {
 impl<K: Copy + PartialEq, F: Copy + PartialEq> Tree<'_, K, F> {
     pub fn root(&self) -> Node<'_, K, F> {
         Node { tree: self, index: 0 }
+    }
+
+    /// Adds the text that the parser never saw, if there is any, as an error under the root.
+    fn give_up_from(&mut self, offset: usize, kind: K, field: F) {
+        if offset < self.text.len() {
+            let (span, after) = (Span::new(offset..self.text.len()), self.entries.len() as u32 + 1);
+            let rest =
+                Entry { span, after, kind, field, is_named: true, is_error: true, has_error: true };
+            self.entries.push(rest);
+            let root = &mut self.entries[0];
+            (root.span.end, root.after, root.has_error) = (span.end, after, true);
+        }
     }
 
     /// The innermost error nodes, and the empty places where a token is missing.
