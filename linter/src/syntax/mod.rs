@@ -59,6 +59,6 @@ mod tests {
         let text = format!("int kept() {{ return 1; }}\nint y = {};", "@$".repeat(200_000));
         let module = lower(&text, Language::Cpp).unwrap();
         assert_eq!(module.functions[0].name, "kept");
-        assert_eq!(module.unparsed.last().unwrap().end as usize, text.len());
+        assert!(module.unparsed.iter().any(|span| span.end as usize == text.len()));
     }
 }

@@ -140,8 +140,11 @@ fn parse_within_budget(parser: &mut Parser, text: &str) -> Option<(tree_sitter::
     const MAX_REPORTS_IN_ERROR: usize = 400;
     let max_bytes_read = 32 * text.len() + (16 << 20);
     let (end, bytes_read) = (Cell::new(text.len()), Cell::new(0));
+    let boundary_from = |offset: usize| {
+        (offset..end.get()).find(|&at| text.is_char_boundary(at)).unwrap_or(end.get())
+    };
     let mut read = |offset: usize, _| {
-        let chunk = text.as_bytes().get(offset..end.get().min(offset + CHUNK_BYTES));
+        let chunk = text.as_bytes().get(offset..boundary_from(offset + CHUNK_BYTES));
         let chunk = chunk.unwrap_or_default();
         bytes_read.set(bytes_read.get() + chunk.len());
         chunk
@@ -150,8 +153,7 @@ fn parse_within_budget(parser: &mut Parser, text: &str) -> Option<(tree_sitter::
     let mut watch = |state: &ParseState| {
         reports_in_error += usize::from(state.has_error());
         if reports_in_error > MAX_REPORTS_IN_ERROR || bytes_read.get() > max_bytes_read {
-            let mut onwards = state.current_byte_offset()..end.get();
-            end.set(onwards.find(|&at| text.is_char_boundary(at)).unwrap_or(end.get()));
+            end.set(boundary_from(state.current_byte_offset()));
         }
         ControlFlow::Continue(())
     };
