@@ -48,10 +48,11 @@ impl<'a> Layout<'a> {
             return Scope { owners: self.below(block).into_iter().collect(), header };
         }
         // black splits `while busy(): pass  # comment` in two lines.
+        let ends_here = |outer: Span| self.code_before(outer.end).len() <= block.end as usize;
         let header = statement_before
             .filter(|_| language == Language::Python)
             .and_then(|statement| self.header(statement.start, ':'))
-            .filter(|header| self.statement_at(header.start).is_some_and(|it| it.end <= block.end));
+            .filter(|header| self.statement_at(header.start).is_some_and(ends_here));
         let line = Span { start: line.start, end: comment.start };
         let on_line = self.statements.starting_in(line.start..line.end);
         Scope { owners: on_line.chain(statement_before).chain([line]).collect(), header }
