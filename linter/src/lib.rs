@@ -2,6 +2,7 @@
 
 pub mod analysis;
 mod ir;
+mod library;
 pub mod project;
 pub mod report;
 mod syntax;

@@ -1,27 +1,34 @@
 //! Width, quantity, lifetime and reach of every integer, and the sites that rules ask about.
 
 mod assumptions;
+mod declarations;
+mod eval;
+mod facts;
+mod insight;
+pub(crate) mod meaning;
+mod query;
+mod range;
+mod repairs;
+mod resolve;
+pub mod sites;
+mod summary;
+mod types;
+pub(crate) mod value;
+mod verdicts;
+pub(crate) mod width;
 
 use std::path::Path;
 use std::sync::Arc;
 
 pub use assumptions::{Assumptions, Quantity, Scale};
+pub use facts::Facts;
+pub use insight::Insight;
+pub use meaning::{Meaning, grouped};
+pub(crate) use summary::Summary;
+pub use width::{Library, Width};
 
-use crate::Span;
 use crate::ir::Module;
-use crate::report::{Finding, Rule};
-
-/// What is remembered of a file for the files that import it, with its references left symbolic.
-pub(crate) struct Summary {
-    pub path: Arc<Path>,
-    pub module: Module,
-}
-
-impl Summary {
-    pub fn new(path: Arc<Path>, module: Module) -> Self {
-        Self { path, module }
-    }
-}
+use crate::report::{Confidence, Finding, Rule};
 
 /// The analysis does no I/O: it asks this for other files.
 pub(crate) trait Imports {
@@ -41,30 +48,30 @@ pub(crate) struct Subject<'a> {
     pub assumptions: &'a Assumptions,
 }
 
-/// All that a rule may ask about a file.
-pub struct Facts {}
-
-/// What the analysis knows of one integer, in words.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Insight {
-    pub span: Span,
-    pub width: Option<String>,
-    pub counts: Option<String>,
-    /// How far it can reach, and why.
-    pub reach: Option<String>,
-    pub breaks_at: Option<String>,
-}
-
 /// Runs the rules. Findings in test functions come out as `possible`.
-pub(crate) fn check(_subject: Subject, rules: &[&'static Rule]) -> Vec<(&'static Rule, Finding)> {
-    let facts = Facts {};
-    rules
+pub(crate) fn check(subject: Subject, rules: &[&'static Rule]) -> Vec<(&'static Rule, Finding)> {
+    let tests: Vec<_> = subject
+        .module
+        .functions
         .iter()
-        .flat_map(|&rule| (rule.check)(&facts).into_iter().map(move |finding| (rule, finding)))
-        .collect()
+        .filter(|function| function.is_test)
+        .map(|function| function.span)
+        .collect();
+    let mut findings: Vec<_> = Facts::with(subject, |facts| {
+        let of = |rule: &'static Rule| {
+            (rule.check)(facts).into_iter().map(move |finding| (rule, finding))
+        };
+        rules.iter().copied().flat_map(of).collect()
+    });
+    for (_, finding) in &mut findings {
+        if tests.iter().any(|test| test.contains(finding.span)) {
+            finding.confidence = Confidence::Possible;
+        }
+    }
+    findings
 }
 
 /// Describes the innermost integer at a byte offset.
-pub(crate) fn describe(_subject: Subject, _offset: u32) -> Option<Insight> {
-    None
+pub(crate) fn describe(subject: Subject, offset: u32) -> Option<Insight> {
+    Facts::with(subject, |facts| facts.insight(offset))
 }

@@ -45,6 +45,10 @@ impl Span {
         self.start <= other.start && other.end <= self.end
     }
 
+    pub(crate) fn last_bytes(self, count: usize) -> Self {
+        Self::new((self.end as usize).saturating_sub(count)..self.end as usize)
+    }
+
     /// The smallest span that covers both.
     pub fn to(self, other: Self) -> Self {
         Self { start: self.start.min(other.start), end: self.end.max(other.end) }

@@ -1,0 +1,268 @@
+//! A value meets a type: by a cast, a declaration, a parameter or a dtype.
+
+use super::Evaluator;
+use super::drafts::{NarrowingDraft, WrapDraft};
+use super::names::reconcile;
+use crate::Language;
+use crate::analysis::Quantity;
+use crate::analysis::meaning::{Basis, Meaning};
+use crate::analysis::sites::{IdleWideningKind, WrapKind};
+use crate::analysis::value::{DecidedBy, Form, Unsigned, Value};
+use crate::analysis::width::{Library, Width};
+use crate::ir::NodeId;
+use crate::library::vocabulary::Wording;
+
+impl<'a> Evaluator<'_, 'a> {
+    /// Marks a Rust value whose type a later use decides, or gives it that type in the second pass.
+    pub(super) fn open(&self, node: NodeId, mut value: Value<'a>) -> Value<'a> {
+        match self.inferred.get(&node) {
+            Some(typed) if value.is_scalar() && typed.is_scalar() => {
+                Value { width: typed.width, decided: typed.decided, ..value }
+            }
+            Some(typed) => typed.detached(),
+            None => {
+                value.trail.open = Some(node);
+                value
+            }
+        }
+    }
+
+    /// Rust does not convert, so a value that is used as a type has that type.
+    pub(super) fn infer(&mut self, value: &Value<'a>, typed: &Value<'a>) {
+        match (value.form, typed.form) {
+            _ if self.language != Language::Rust => {}
+            (Form::Tuple(parts), Form::Tuple(types)) => {
+                parts.iter().zip(types).for_each(|(part, typed)| self.infer(part, typed))
+            }
+            _ => {
+                if let Some(node) = value.trail.open.filter(|_| typed.core().width.is_some()) {
+                    self.inferred.entry(node).or_insert(*typed);
+                }
+            }
+        }
+    }
+
+    /// A value goes into a place of a declared type.
+    pub(super) fn pass(
+        &mut self,
+        node: NodeId,
+        value: Value<'a>,
+        declared: Value<'a>,
+    ) -> Value<'a> {
+        self.infer(&value, &declared);
+        match self.language {
+            Language::Python
+                if value.is_typed() || value.library.is_some() || !declared.is_typed() =>
+            {
+                value
+            }
+            _ if !declared.is_typed() => value,
+            Language::Cpp if declared.is_scalar() => self.convert(node, value, declared),
+            _ if declared.is_scalar() => Value {
+                form: declared.form,
+                width: declared.width,
+                decided: declared.decided.or(value.decided),
+                range: declared.range.meet(value.range),
+                ..value
+            },
+            _ => {
+                let held = value.core();
+                let typed =
+                    self.query.map_core(declared, |core| Value { meaning: held.meaning, ..core });
+                Value { identity: value.identity, name: value.name, trail: value.trail, ..typed }
+            }
+        }
+    }
+
+    /// Converts a number, or each number of an array, to the width and library of `target`.
+    pub(super) fn convert(
+        &mut self,
+        node: NodeId,
+        value: Value<'a>,
+        mut target: Value<'a>,
+    ) -> Value<'a> {
+        let from = if self.language == Language::Python {
+            self.query.holding(value.core(), &value)
+        } else {
+            value
+        };
+        let Some(mut width) = target.width else {
+            let is_number = target.is_scalar() && from.is_scalar();
+            let range = if is_number { from.range } else { target.range };
+            return Value {
+                meaning: from.meaning.filter(|_| is_number),
+                range,
+                name: value.name,
+                identity: value.identity,
+                ..target
+            };
+        };
+        if target.library == Some(Library::Jax)
+            && width.bits() == 64
+            && !self.query.assumptions.jax_x64
+        {
+            if !width.is_float()
+                && let Some(decided) = target.decided.filter(|decided| decided.file.is_checked())
+            {
+                self.drafts.idle_widenings.push((decided.span, IdleWideningKind::JaxWithoutX64));
+            }
+            width = match width {
+                Width::Signed(_) => Width::I32,
+                Width::Unsigned(_) => Width::U32,
+                _ => Width::Float(32),
+            };
+            target.width = Some(width);
+        }
+        let fits = from.range.high <= width.max();
+        let mut result = Value {
+            form: Form::Scalar,
+            width: Some(width),
+            library: target.library,
+            decided: if from.width == Some(width) {
+                from.decided.or(target.decided)
+            } else {
+                target.decided
+            },
+            range: if from.range.fits(width.range()) { from.range } else { width.range() },
+            identity: if fits || !width.is_narrow() { value.identity } else { 0 },
+            has_axes: if value.inner().is_some() { Some(true) } else { from.has_axes },
+            is_volatile: target.is_volatile,
+            name: if value.name.is_empty() { from.name } else { value.name },
+            definition: None,
+            ..from
+        };
+        if fits && from.range.low < 0 && from.range.high >= 0 && width.is_unsigned() {
+            result.range.high = from.range.high;
+        }
+        result.trail.open = None;
+        result.trail.is_generic = false;
+        result.trail.unsigned = self.unsigned_tensor(&result);
+        self.note_widening(node, &from, width);
+        self.note_sentinel(node, &from, &result);
+        let is_no_wider =
+            from.width.is_some_and(|from| !from.is_float() && from.bits() <= width.bits());
+        let is_float_data =
+            from.width.is_some_and(Width::is_float) || (width.is_float() && from.library.is_some());
+        if width.max() < Width::I64.max()
+            && !fits
+            && !is_no_wider
+            && !is_float_data
+            && from.is_scalar()
+        {
+            result.trail.narrowing = self.narrow(
+                node,
+                Value { name: result.name, ..from },
+                Value { decided: target.decided, ..result },
+            );
+            result.trail.parameter = None;
+        }
+        result
+    }
+
+    pub(super) fn unsigned_tensor(&self, value: &Value<'a>) -> &'a [Unsigned<'a>] {
+        match (value.width, value.library, value.decided) {
+            (
+                Some(width @ Width::Unsigned(16..)),
+                Some(library @ (Library::Torch | Library::NumPy)),
+                Some(decided),
+            ) => self.query.alloc_all(&[Unsigned { width, library, decided }]),
+            _ => &[],
+        }
+    }
+
+    /// Drafts a narrowing, and returns its index.
+    pub(super) fn narrow(&mut self, node: NodeId, from: Value<'a>, to: Value<'a>) -> Option<u32> {
+        let width = to.width?;
+        let is_explicit = to
+            .decided
+            .is_none_or(|decided| matches!(decided.by, DecidedBy::Cast | DecidedBy::Dtype));
+        let is_sourced = from.meaning.is_some_and(|meaning| meaning.basis == Basis::Source);
+        let is_unclear =
+            self.language == Language::Cpp && from.width.is_none() && !is_explicit && !is_sourced;
+        if is_unclear
+            || (self.is_device && !is_sourced)
+            || (width.is_float() && self.language != Language::Python)
+        {
+            return None;
+        }
+        let is_bytes_by_use = Wording::of(self.destination).is_about_bytes();
+        let meaning = from.meaning.map(|meaning| {
+            if meaning.quantity == Quantity::Bytes && is_bytes_by_use {
+                meaning.at_least(Basis::Name)
+            } else {
+                meaning
+            }
+        });
+        self.drafts.narrowings.push(NarrowingDraft {
+            span: self.body.span(node),
+            from,
+            to,
+            meaning,
+            destination: "",
+            is_absorbed: false,
+            is_format_field: false,
+            is_read: false,
+            is_limit_tested: self.is_limit_tested(width),
+            lookup: None,
+        });
+        u32::try_from(self.drafts.narrowings.len() - 1).ok()
+    }
+
+    pub(super) fn narrowing_of(&mut self, value: &Value<'a>) -> Option<&mut NarrowingDraft<'a>> {
+        self.drafts.narrowings.get_mut(value.core().trail.narrowing? as usize)
+    }
+
+    /// The name that a narrowed value or a product is given says more of what it counts.
+    pub(super) fn note_name(&mut self, value: &Value<'a>, name: &'a str) {
+        if let Some(product) =
+            self.product_of(value).filter(|product| !Wording::of(product.name).is_size_or_address())
+        {
+            product.name = name;
+        }
+        let (by_name, language) = (self.query.name_meaning(name), self.language);
+        let Some(draft) = self.narrowing_of(value) else { return };
+        if draft.destination.is_empty() {
+            draft.destination = name;
+            if let Some(by_name) = by_name {
+                // Without a known source, a cast in Rust or C++ may as well be a widening.
+                let is_backed = draft.meaning.is_some()
+                    || draft.from.width.is_some()
+                    || language == Language::Python;
+                draft.meaning = Some(reconcile(
+                    draft.meaning,
+                    if is_backed { by_name } else { by_name.at_most(Basis::Guess) },
+                ));
+            }
+        }
+        if Wording::of(name).is_about_bytes()
+            && draft.meaning.is_some_and(|meaning| meaning.quantity == Quantity::Bytes)
+        {
+            draft.meaning = draft.meaning.map(|meaning: Meaning| meaning.at_least(Basis::Name));
+        }
+    }
+
+    /// In Rust and C, -1 as an unsigned number is the usual way to write all ones.
+    fn note_sentinel(&mut self, node: NodeId, from: &Value<'a>, to: &Value<'a>) {
+        let Some(sentinel) =
+            from.trail.sentinel.filter(|_| to.width.is_some_and(Width::is_unsigned))
+        else {
+            return;
+        };
+        let is_id = [to.name, self.destination]
+            .iter()
+            .any(|name| self.query.name_meaning(name).is_some_and(Meaning::is_id));
+        if !self.is_device
+            && !from.width.is_some_and(Width::is_unsigned)
+            && (self.language == Language::Python || is_id)
+        {
+            let (span, kind) = (self.body.span(node), WrapKind::Sentinel(sentinel));
+            self.drafts.wraps.push(WrapDraft {
+                span,
+                kind,
+                unsigned: *to,
+                names: ("", ""),
+                is_guess: sentinel == -1 && !is_id,
+            });
+        }
+    }
+}

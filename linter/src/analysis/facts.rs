@@ -1,0 +1,53 @@
+//! The analysed file, as rules see it.
+
+use std::rc::Rc;
+
+use super::Subject;
+use super::eval::Analysis;
+use super::query::Query;
+use super::resolve::{Arenas, Found, Resolver};
+use super::summary::Index;
+use crate::Language;
+use crate::ir::{Function, FunctionRole, Kind};
+
+/// All that a rule may ask about a file.
+pub struct Facts<'a> {
+    pub(super) query: Query<'a>,
+    /// Every function with a body, in source order.
+    pub(super) functions: Vec<Rc<Analysis<'a>>>,
+}
+
+impl Facts<'_> {
+    pub(super) fn with<T>(subject: Subject, work: impl FnOnce(&Facts) -> T) -> T {
+        let (index, arenas) = (Index::new(subject.module), Arenas::default());
+        let query = Query::new(subject, Resolver::new(subject, &index, &arenas));
+        let file = query.resolver.checked;
+        let mut order: Vec<_> = subject.module.functions.iter().collect();
+        if query.language == Language::Python {
+            order.sort_by_cached_key(|function| attribute_order(function));
+        }
+        let mut functions: Vec<_> =
+            order.into_iter().filter_map(|item| query.analysis(Found { file, item })).collect();
+        functions.sort_by_key(|analysis| analysis.function.item.span);
+        work(&Facts { query, functions })
+    }
+
+    pub fn language(&self) -> Language {
+        self.query.language
+    }
+}
+
+/// Python's attributes get their types from assignments, so functions that make them go first.
+fn attribute_order(function: &Function) -> u8 {
+    let assigns_attribute = || {
+        function.body.as_ref().is_some_and(|body| {
+            body.nodes().any(|(_, node)| matches!(node.kind, Kind::Assign { op: None, target, .. } if matches!(body.kind(target), Kind::Field { .. })))
+        })
+    };
+    match function.role {
+        _ if function.name.contains("init") => 0,
+        FunctionRole::Script => 1,
+        _ if assigns_attribute() => 1,
+        _ => 2,
+    }
+}

@@ -1,0 +1,86 @@
+//! What is remembered of a file for the files that import it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Function, FunctionRole, Module, Name};
+
+/// The largest bodies that a summary keeps, in nodes: enough for wrappers and helpers.
+const HOST_BODY_NODES: usize = 200;
+const DEVICE_BODY_NODES: usize = 800;
+
+/// A file's declarations and small functions, with their references left symbolic.
+pub(crate) struct Summary {
+    pub path: Arc<Path>,
+    pub module: Module,
+    pub index: Index,
+}
+
+impl Summary {
+    pub fn new(path: Arc<Path>, mut module: Module) -> Self {
+        module
+            .functions
+            .iter_mut()
+            .filter(|function| !is_helper(function))
+            .for_each(|function| function.body = None);
+        module.comments = Vec::new();
+        module.statements = Vec::new();
+        Self { path, index: Index::new(&module), module }
+    }
+}
+
+fn is_helper(function: &Function) -> bool {
+    let is_jitted = function.attributes.iter().any(|attribute| attribute.ends_with("jit"));
+    let budget = match function.role {
+        FunctionRole::Script | FunctionRole::Kernel => 0,
+        _ if function.is_test => 0,
+        FunctionRole::Device => DEVICE_BODY_NODES,
+        FunctionRole::Host if is_jitted => DEVICE_BODY_NODES,
+        FunctionRole::Host => HOST_BODY_NODES,
+    };
+    function.body.as_ref().is_some_and(|body| body.len() <= budget)
+}
+
+/// A position in one of a module's lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Item {
+    Function(usize),
+    Record(usize),
+    Alias(usize),
+    Constant(usize),
+    Macro(usize),
+    Import(usize),
+}
+
+/// A module's items by name.
+pub(crate) struct Index(FxHashMap<Name, Vec<Item>>);
+
+impl Index {
+    pub fn new(module: &Module) -> Self {
+        let mut items = FxHashMap::<Name, Vec<Item>>::default();
+        let mut add = |name: &Name, item| items.entry(name.clone()).or_default().push(item);
+        module.records.iter().enumerate().for_each(|(at, item)| add(&item.name, Item::Record(at)));
+        module.aliases.iter().enumerate().for_each(|(at, item)| add(&item.name, Item::Alias(at)));
+        module
+            .constants
+            .iter()
+            .enumerate()
+            .for_each(|(at, item)| add(&item.name, Item::Constant(at)));
+        module
+            .functions
+            .iter()
+            .enumerate()
+            .for_each(|(at, item)| add(&item.name, Item::Function(at)));
+        module.macros.iter().enumerate().for_each(|(at, item)| add(&item.name, Item::Macro(at)));
+        for (at, import) in module.imports.iter().enumerate() {
+            import.binding.iter().for_each(|binding| add(binding, Item::Import(at)));
+        }
+        Self(items)
+    }
+
+    pub fn get(&self, name: &str) -> &[Item] {
+        self.0.get(name).map_or(&[], Vec::as_slice)
+    }
+}

@@ -1,0 +1,194 @@
+//! The names of number types and of containers.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use super::words::last_segment;
+use super::{Table, by_name};
+use crate::Language;
+use crate::analysis::width::Library;
+use crate::analysis::width::Width::{self, BFloat16, Float, Signed, Unsigned};
+
+/// Stands for the pointer width in the tables.
+const POINTER: u8 = 0;
+
+const RUST: Table<Width> = &[
+    ("i8 AtomicI8", Signed(8)),
+    ("i16 AtomicI16 c_short", Signed(16)),
+    ("i32 AtomicI32 c_int", Signed(32)),
+    ("i64 AtomicI64 c_long c_longlong", Signed(64)),
+    ("i128", Signed(128)),
+    ("isize AtomicIsize", Signed(POINTER)),
+    ("u8 AtomicU8", Unsigned(8)),
+    ("u16 AtomicU16 c_ushort NonZeroU16", Unsigned(16)),
+    ("u32 AtomicU32 c_uint NonZeroU32", Unsigned(32)),
+    ("u64 AtomicU64 c_ulong c_ulonglong NonZeroU64", Unsigned(64)),
+    ("u128", Unsigned(128)),
+    ("usize AtomicUsize NonZeroUsize", Unsigned(POINTER)),
+    ("f16", Float(16)),
+    ("bf16", BFloat16),
+    ("f32", Float(32)),
+    ("f64", Float(64)),
+];
+
+/// `long` as on Linux and macOS. `unsigned` is stripped before the look-up.
+const CPP: Table<Width> = &[
+    ("char int8_t", Signed(8)),
+    ("short int16_t", Signed(16)),
+    ("int int32_t int32 atomic_int", Signed(32)),
+    ("long int64_t int64 off_t streamoff streamsize INT64 atomic_long", Signed(64)),
+    ("ssize_t ptrdiff_t intptr_t Py_ssize_t", Signed(POINTER)),
+    ("uint8_t uint8 uchar byte", Unsigned(8)),
+    ("uint16_t uint16 ushort", Unsigned(16)),
+    ("uint32_t uint32 uint UINT DWORD atomic_uint", Unsigned(32)),
+    ("uint64_t uint64 ulong UINT64", Unsigned(64)),
+    ("size_t uintptr_t SIZE_T", Unsigned(POINTER)),
+    ("half __half", Float(16)),
+    ("__nv_bfloat16 nv_bfloat16", BFloat16),
+    ("float", Float(32)),
+    ("double", Float(64)),
+];
+
+/// Attributes of the array libraries and of `ctypes`, and the strings that NumPy takes for them.
+pub(crate) const DTYPES: Table<Width> = &[
+    ("int8 c_int8 c_byte i1", Signed(8)),
+    ("int16 short c_int16 c_short i2", Signed(16)),
+    ("int32 intc c_int c_int32 i4", Signed(32)),
+    ("int64 long longlong intp int_ c_long c_int64 c_longlong c_ssize_t i8", Signed(64)),
+    ("uint8 ubyte c_uint8 c_ubyte u1", Unsigned(8)),
+    ("uint16 ushort c_uint16 c_ushort u2", Unsigned(16)),
+    ("uint32 uintc c_uint c_uint32 u4", Unsigned(32)),
+    ("uint64 ulonglong uintp c_ulong c_uint64 c_ulonglong c_size_t u8", Unsigned(64)),
+    ("float16 half f2", Float(16)),
+    ("bfloat16", BFloat16),
+    ("float32 single c_float f4", Float(32)),
+    ("float64 double c_double f8", Float(64)),
+];
+
+/// Constants that C's headers define, as the type whose maximum they are.
+const C_MAXIMA: Table<Width> = &[
+    ("INT8_MAX CHAR_MAX", Signed(8)),
+    ("UINT8_MAX UCHAR_MAX", Unsigned(8)),
+    ("INT16_MAX SHRT_MAX", Signed(16)),
+    ("UINT16_MAX USHRT_MAX", Unsigned(16)),
+    ("INT32_MAX INT_MAX", Signed(32)),
+    ("UINT32_MAX UINT_MAX", Unsigned(32)),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Container {
+    /// Behaves as its first argument.
+    Wrapper,
+    Sequence,
+    Map,
+    Tuple,
+    Atomic,
+    Pointer,
+    Bytes,
+    Text,
+    Truth,
+}
+
+const CONTAINERS: Table<Container> = &[
+    (
+        "Option Result Box Rc Arc Cell RefCell Mutex RwLock MutexGuard Cow Pin CachePadded AsRef Into \
+      optional Optional Final ClassVar",
+        Container::Wrapper,
+    ),
+    (
+        "Vec VecDeque SmallVec HashSet BTreeSet Iterator IntoIterator ExactSizeIterator Range vector array deque span \
+      ArrayRef SmallVector list List Sequence Iterable set Set",
+        Container::Sequence,
+    ),
+    (
+        "HashMap BTreeMap AHashMap FxHashMap FnvHashMap IndexMap DashMap map unordered_map dict Dict Mapping",
+        Container::Map,
+    ),
+    ("pair tuple Tuple", Container::Tuple),
+    ("Atomic atomic atomic_ref", Container::Atomic),
+    ("unique_ptr shared_ptr", Container::Pointer),
+    ("Bytes BytesMut Mmap MmapMut bytes bytearray memoryview", Container::Bytes),
+    ("String str string string_view", Container::Text),
+    ("bool", Container::Truth),
+];
+
+const MODULES: Table<Library> = &[
+    ("torch torch.cuda torch.nn torch.nn.functional", Library::Torch),
+    ("numpy cupy numpy.random", Library::NumPy),
+    ("jax jax.numpy jax.lax", Library::Jax),
+    ("tensorflow tensorflow.math tensorflow.dtypes", Library::TensorFlow),
+    ("pyarrow pyarrow.compute", Library::Arrow),
+    ("triton.language", Library::Triton),
+    ("ctypes", Library::Standard),
+];
+
+type Lookup<T> = LazyLock<FxHashMap<&'static str, T>>;
+
+pub(crate) fn scalar_type(language: Language, path: &str, pointer_width: u8) -> Option<Width> {
+    static RUST_TYPES: Lookup<Width> = LazyLock::new(|| by_name(&[RUST]));
+    static CPP_TYPES: Lookup<Width> = LazyLock::new(|| by_name(&[CPP]));
+    let name = last_segment(path);
+    let width = match (language, name.strip_prefix("unsigned ")) {
+        (Language::Rust, _) => *RUST_TYPES.get(name)?,
+        (Language::Cpp, None) => *CPP_TYPES.get(name)?,
+        (Language::Cpp, Some(signed)) => Unsigned(CPP_TYPES.get(signed)?.bits()),
+        (Language::Python, _) => return None,
+    };
+    Some(match width {
+        Signed(POINTER) => Signed(pointer_width),
+        Unsigned(POINTER) => Unsigned(pointer_width),
+        width => width,
+    })
+}
+
+pub(crate) fn c_maximum(name: &str) -> Option<Width> {
+    static MAXIMA: Lookup<Width> = LazyLock::new(|| by_name(&[C_MAXIMA]));
+    MAXIMA.get(name).copied()
+}
+
+pub(crate) fn container(path: &str) -> Option<Container> {
+    static NAMES: Lookup<Container> = LazyLock::new(|| by_name(&[CONTAINERS]));
+    NAMES.get(last_segment(path)).copied()
+}
+
+/// Splits `jax.numpy.zeros` into its library and `zeros`.
+pub(crate) fn library_member(path: &str) -> Option<(Library, &str)> {
+    static LIBRARIES: Lookup<Library> = LazyLock::new(|| by_name(&[MODULES]));
+    let (module, name) = path.rsplit_once('.')?;
+    Some((*LIBRARIES.get(module)?, name))
+}
+
+pub(crate) fn dtype(library: Option<Library>, name: &str) -> Option<Width> {
+    static NAMES: Lookup<Width> = LazyLock::new(|| by_name(&[DTYPES]));
+    match (library, name) {
+        (Some(Library::Torch), "int") => Some(Signed(32)),
+        (Some(Library::Torch), "float") => Some(Float(32)),
+        _ => NAMES.get(name.trim_start_matches(['<', '>', '=', '|'])).copied(),
+    }
+}
+
+/// The width as the language spells it.
+pub(crate) fn spell(language: Language, library: Option<Library>, width: Width) -> String {
+    match (language, width) {
+        (Language::Rust, Signed(bits)) => format!("i{bits}"),
+        (Language::Rust, Unsigned(bits)) => format!("u{bits}"),
+        (Language::Rust, Float(bits)) => format!("f{bits}"),
+        (Language::Cpp, Signed(32)) => "int".into(),
+        (Language::Cpp, Signed(_) | Unsigned(_)) => format!("{}_t", width.dtype_name()),
+        (Language::Cpp, Float(32)) => "float".into(),
+        (Language::Python, _) => {
+            let prefix = match library {
+                Some(Library::Torch) => "torch.",
+                Some(Library::NumPy) => "np.",
+                Some(Library::Jax) => "jnp.",
+                Some(Library::TensorFlow) => "tf.",
+                Some(Library::Arrow) => "pa.",
+                Some(Library::Triton) => "tl.",
+                Some(Library::Standard) | None => "",
+            };
+            format!("{prefix}{}", width.dtype_name())
+        }
+        _ => width.dtype_name(),
+    }
+}

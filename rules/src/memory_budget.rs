@@ -1,0 +1,27 @@
+//! A device's capacity computed as dedicated plus shared memory.
+
+use widthlint_linter::analysis::Facts;
+use widthlint_linter::analysis::sites::Budget;
+use widthlint_linter::report::{Confidence, Finding, Rule};
+
+use crate::wording::subject;
+
+pub static RULE: Rule = Rule {
+    name: "memory-budget",
+    summary: "A device's capacity computed as dedicated plus shared memory",
+    page: include_str!("memory_budget.md"),
+    check,
+};
+
+fn check(facts: &Facts) -> Vec<Finding> {
+    let report = |site: Budget| {
+        let borrowed = subject(&site.borrowed, "shared memory");
+        let message = format!(
+            "{borrowed} is added to a device's own memory, so the budget breaks once allocations pass what the card really has"
+        );
+        Finding::new(Confidence::Likely, site.span, message)
+            .label("counts bytes that a discrete card lacks")
+            .help("add shared or host memory only under a test for unified memory")
+    };
+    facts.budgets().into_iter().map(report).collect()
+}

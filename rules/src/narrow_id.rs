@@ -1,0 +1,59 @@
+//! Token ids, labels or embedding indices in a type smaller than their table.
+
+use widthlint_linter::analysis::sites::Narrowing;
+use widthlint_linter::analysis::{Facts, Quantity, Width};
+use widthlint_linter::report::{Finding, Role, Rule};
+
+use crate::wording::{Narrowed, breaking, narrowing_finding, subject};
+
+pub static RULE: Rule = Rule {
+    name: "narrow-id",
+    summary: "Token ids, labels or embedding indices in a type smaller than their table",
+    page: include_str!("narrow_id.md"),
+    check,
+};
+
+fn check(facts: &Facts) -> Vec<Finding> {
+    facts
+        .narrowings()
+        .into_iter()
+        .filter(|site| Narrowed::of(site) == Narrowed::Id)
+        .filter_map(report)
+        .collect()
+}
+
+fn report(mut site: Narrowing) -> Option<Finding> {
+    if site.meaning.quantity == Quantity::ClassId && !site.is_instance {
+        match site.storage.width {
+            // Label images and masks are uint8 by convention.
+            Width::Unsigned(8) => return None,
+            Width::Signed(8) => {}
+            _ => site.is_doubtful = true,
+        }
+    }
+    // Tokens in eight bits are the bytes of a text.
+    if site.meaning.quantity == Quantity::TokenId && site.storage.width.bits() == 8 {
+        return None;
+    }
+    let name = subject(&site.name, "this value");
+    let message = format!(
+        "{name} holds {} in {}",
+        site.meaning.noun(),
+        breaking(&site.storage, site.meaning)
+    );
+    let enough = if site.storage.width.bits() < 32 {
+        "a signed 32-bit type"
+    } else {
+        "a signed 64-bit type"
+    };
+    let finding = narrowing_finding(&site, message)
+        .help(format!("use {enough}, or choose the type from the size of the table"));
+    Some(match site.lookup {
+        Some(lookup) => finding.relate(
+            Role::Note,
+            lookup,
+            "a wrapped id selects the wrong row here, or ends in a device-side assert",
+        ),
+        None => finding,
+    })
+}
