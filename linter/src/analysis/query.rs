@@ -58,6 +58,9 @@ impl<'a> Query<'a> {
         if let Some(known) = self.analyses.borrow().get(&key) {
             return known.clone();
         }
+        if !function.file.is_checked() && !super::summary::is_helper(function.item) {
+            return None;
+        }
         self.nested(|| {
             self.analyses.borrow_mut().insert(key, None);
             let analysis = Rc::new(Evaluator::analyse(self, function, body));

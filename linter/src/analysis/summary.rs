@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 
 use crate::ir::{Function, FunctionRole, Module, Name};
 
-/// The largest bodies that a summary keeps, in nodes: enough for wrappers and helpers.
+/// The largest bodies that are read across files, in nodes: enough for wrappers and helpers.
 const HOST_BODY_NODES: usize = 200;
 const DEVICE_BODY_NODES: usize = 800;
 
-/// A file's declarations and small functions, with their references left symbolic.
+/// A file's own IR, with their references left symbolic.
 pub(crate) struct Summary {
     pub path: Arc<Path>,
     pub module: Module,
@@ -19,19 +19,13 @@ pub(crate) struct Summary {
 }
 
 impl Summary {
-    pub fn new(path: Arc<Path>, mut module: Module) -> Self {
-        module
-            .functions
-            .iter_mut()
-            .filter(|function| !is_helper(function))
-            .for_each(|function| function.body = None);
-        module.comments = Vec::new();
-        module.statements = Vec::new();
+    pub fn new(path: Arc<Path>, module: Module) -> Self {
         Self { path, index: Index::new(&module), module }
     }
 }
 
-fn is_helper(function: &Function) -> bool {
+/// Whether a query from another file may read the function's body.
+pub(super) fn is_helper(function: &Function) -> bool {
     let is_jitted = function.attributes.iter().any(|attribute| attribute.ends_with("jit"));
     let budget = match function.role {
         FunctionRole::Script | FunctionRole::Kernel => 0,
