@@ -10,6 +10,7 @@ mod narrow_product;
 mod truncated_size;
 mod unsigned_serialization;
 mod unsigned_wrap;
+mod unused_suppression;
 mod wording;
 
 use widthlint_linter::report::Rule;
@@ -26,4 +27,5 @@ pub static RULES: &[&Rule] = &[
     &unsigned_serialization::RULE,
     &unsigned_wrap::RULE,
     &ineffective_widening::RULE,
+    &unused_suppression::RULE,
 ];

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::imports::FileImports;
+use super::imports::Lowered;
 use super::locator::Locator;
 use super::provider::too_large;
 use super::settings::FileSettings;
@@ -69,11 +69,10 @@ impl Project {
 
     /// Describes the innermost integer at an offset of the file's `Source::text`.
     pub fn describe(&self, path: &Path, offset: u32) -> Option<Insight> {
-        let generation = self.imports.generation();
         let source = self.source(path).ok()?;
         let settings = self.file_settings(source.path()).ok()?;
-        let imports = FileImports::new(self, &source, Some(generation)).ok()?;
-        analysis::describe(imports.subject(&source.code(), &settings.assumptions), offset)
+        let lowered = Lowered::new(self, &source).ok()?;
+        analysis::describe(lowered.subject(&settings.assumptions), offset)
     }
 
     /// What the settings tell the analysis about a file.
@@ -108,11 +107,10 @@ impl Project {
         if settings.is_test == Some(true) && settings.confidence > Confidence::Possible {
             return Ok(report);
         }
-        let imports = FileImports::new(self, &source, read_in).map_err(|it| Skip::File(it.0))?;
-        let mut findings = self.findings(&source, &imports, &settings);
-        report.unparsed =
-            imports.own.module.unparsed.iter().min().map(|it| source.position(it.start));
-        imports.record(&mut report);
+        let lowered = Lowered::new(self, &source).map_err(|it| Skip::File(it.0))?;
+        let mut findings = self.findings(&source, &lowered, &settings);
+        report.unparsed = lowered.module.unparsed.iter().min().map(|it| source.position(it.start));
+        lowered.finish(&mut report, read_in);
 
         let baseline = self.folder_of(path).settings.clone().and_then(|it| self.baseline(&it));
         if let Some(baseline) = baseline.map_err(Skip::Settings)? {
@@ -132,11 +130,11 @@ impl Project {
     fn findings(
         &self,
         source: &Arc<Source>,
-        imports: &FileImports,
+        lowered: &Lowered,
         settings: &FileSettings,
     ) -> Vec<Diagnostic> {
-        let (module, code) = (&imports.own.module, source.code());
-        let found = analysis::check(imports.subject(&code, &settings.assumptions), &settings.rules);
+        let module = &lowered.module;
+        let found = analysis::check(lowered.subject(&settings.assumptions), &settings.rules);
         let mut locator = Locator::new(self, source, module);
         let mut findings: Vec<_> =
             found.into_iter().map(|(rule, it)| locator.diagnostic(rule, it)).collect();

@@ -4,18 +4,18 @@
 //! making one never waits for another.
 
 use std::collections::BTreeMap;
-use std::hash::BuildHasher;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use crate::analysis::Summary;
+use crate::ir::{Body, Module, Node};
 use crate::report::Source;
-use crate::syntax::{self, Refusal};
+use crate::syntax;
 
-/// How much source text the kept summaries may stand for.
-const BUDGET_BYTES: usize = 8 << 20;
+/// The memory that the kept summaries may take.
+const BUDGET_BYTES: usize = 64 << 20;
 
 #[derive(Default)]
 pub(super) struct SummaryCache {
@@ -34,40 +34,36 @@ struct State {
 
 struct Entry {
     summary: Arc<Summary>,
-    text_hash: u64,
     bytes: usize,
     last_use: u64,
 }
 
 impl SummaryCache {
-    /// For an imported file, which is read only if it is not known.
-    pub fn of_path(
-        &self,
-        path: &Path,
-        read: impl FnOnce() -> Option<Source>,
-    ) -> Option<Arc<Summary>> {
-        let generation = {
+    /// The file is read only if it is not known.
+    pub fn get(&self, path: &Path, read: impl FnOnce() -> Option<Source>) -> Option<Arc<Summary>> {
+        let read_in = {
             let mut state = self.lock();
             if let Some(entry) = state.touch(path) {
                 return Some(entry.summary.clone());
             }
             state.generation
         };
-        self.lower(&read()?, Some(generation)).ok()
+        let source = read()?;
+        let module = syntax::lower(&source.code(), source.language()).ok()?;
+        Some(self.keep(source.path().clone(), module, read_in))
     }
 
-    /// For a checked file, whose summary must be of this very text.
-    pub fn of_source(
-        &self,
-        source: &Source,
-        keep_in: Option<u64>,
-    ) -> Result<Arc<Summary>, Refusal> {
-        let text_hash = hash(source);
-        if let Some(entry) = self.lock().touch(source.path()).filter(|it| it.text_hash == text_hash)
-        {
-            return Ok(entry.summary.clone());
-        }
-        self.lower(source, keep_in)
+    /// Remembers a file that was read in a generation, unless files have changed since.
+    pub fn keep(&self, path: Arc<Path>, module: Module, read_in: u64) -> Arc<Summary> {
+        let summary = Arc::new(Summary::new(path, module));
+        let entry =
+            Entry { summary: summary.clone(), bytes: footprint(&summary.module), last_use: 0 };
+        let mut state = self.lock();
+        let dropped = (read_in == state.generation).then(|| state.insert(entry));
+        // Freeing is slow, and need not hold up the other threads.
+        drop(state);
+        drop(dropped);
+        summary
     }
 
     pub fn generation(&self) -> u64 {
@@ -80,28 +76,25 @@ impl SummaryCache {
         state.remove(path);
     }
 
-    fn lower(&self, source: &Source, keep_in: Option<u64>) -> Result<Arc<Summary>, Refusal> {
-        let module = syntax::lower(&source.code(), source.language())?;
-        let summary = Arc::new(Summary::new(source.path().clone(), module));
-        let (text_hash, bytes) = (hash(source), source.text().len());
-        let mut state = self.lock();
-        if keep_in == Some(state.generation) {
-            let dropped =
-                state.insert(Entry { summary: summary.clone(), text_hash, bytes, last_use: 0 });
-            // Freeing is slow, and need not hold up the other threads.
-            drop(state);
-            drop(dropped);
-        }
-        Ok(summary)
-    }
-
     fn lock(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-fn hash(source: &Source) -> u64 {
-    FxBuildHasher.hash_one((source.language(), source.text()))
+/// Roughly the memory that a summary takes. The factor stands for names, types and spare capacity.
+fn footprint(module: &Module) -> usize {
+    let bodies = module.functions.iter().filter_map(|function| function.body.as_ref());
+    let values = module.constants.iter().filter_map(|constant| constant.value.as_ref());
+    let nodes: usize = bodies.chain(values).map(Body::len).sum();
+    let params = module.functions.iter().map(|function| size_of_val(&function.params[..]));
+    let fields = module.records.iter().map(|record| size_of_val(&record.fields[..]));
+    let lists = size_of_val(&module.functions[..])
+        + size_of_val(&module.constants[..])
+        + size_of_val(&module.imports[..]);
+    2 * (size_of::<Summary>()
+        + nodes * size_of::<Node>()
+        + params.chain(fields).sum::<usize>()
+        + lists)
 }
 
 impl State {

@@ -8,6 +8,7 @@ mod manifest;
 mod python;
 mod rust;
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -21,8 +22,9 @@ use super::memo::Memo;
 use super::{FileReport, Project, absolute};
 use crate::Language;
 use crate::analysis::{Assumptions, Imports, Subject, Summary};
+use crate::ir::Module;
 use crate::report::Source;
-use crate::syntax::Refusal;
+use crate::syntax::{self, Refusal};
 
 /// Where headers are looked for in each folder above the including file.
 const HEADER_FOLDERS: &[&str] = &["", "include", "src", "csrc"];
@@ -53,50 +55,68 @@ impl ImportCaches {
     }
 }
 
-/// The imports of one check. It notes what was asked for.
-pub(super) struct FileImports<'a> {
+/// A checked file with its imports. It notes what the analysis asks for.
+pub(super) struct Lowered<'a> {
     project: &'a Project,
-    pub own: Arc<Summary>,
+    path: &'a Arc<Path>,
+    code: Cow<'a, str>,
+    pub module: Module,
     asked: RefCell<BTreeMap<Arc<Path>, Option<Arc<Summary>>>>,
-    unresolved: RefCell<Vec<String>>,
+    /// The names that the file itself asked for, and whether each was found.
+    names: RefCell<BTreeMap<String, bool>>,
 }
 
-impl<'a> FileImports<'a> {
-    /// Lowers the checked file. If its text is the provider's, `read_in` is the generation from
-    /// before it was read, and files that import it can use the result.
-    pub fn new(
-        project: &'a Project,
-        source: &Source,
-        read_in: Option<u64>,
-    ) -> Result<Self, Refusal> {
-        let own = project.imports.summaries.of_source(source, read_in)?;
-        Ok(Self { project, own, asked: RefCell::default(), unresolved: RefCell::default() })
+impl<'a> Lowered<'a> {
+    pub fn new(project: &'a Project, source: &'a Source) -> Result<Self, Refusal> {
+        let code = source.code();
+        let module = syntax::lower(&code, source.language())?;
+        let (asked, names) = Default::default();
+        Ok(Self { project, path: source.path(), code, module, asked, names })
     }
 
-    pub fn subject<'s>(&'s self, text: &'s str, assumptions: &'s Assumptions) -> Subject<'s> {
-        Subject { path: &self.own.path, text, module: &self.own.module, imports: self, assumptions }
+    pub fn subject<'s>(&'s self, assumptions: &'s Assumptions) -> Subject<'s> {
+        Subject {
+            path: self.path,
+            text: &self.code,
+            module: &self.module,
+            imports: self,
+            assumptions,
+        }
     }
 
-    pub fn record(self, report: &mut FileReport) {
-        report.consulted = self.asked.into_inner().into_keys().collect();
-        report.unresolved = self.unresolved.into_inner();
-        report.unresolved.sort_unstable();
-        report.unresolved.dedup();
+    /// If the text is the provider's, `read_in` is the generation from before it was read, and the
+    /// files that import it need not lower it again.
+    pub fn finish(self, report: &mut FileReport, read_in: Option<u64>) {
+        report.consulted =
+            self.asked.into_inner().into_keys().filter(|it| it != self.path).collect();
+        report.unresolved = unresolved(&self.names.into_inner());
+        if let Some(read_in) = read_in {
+            self.project.imports.summaries.keep(self.path.clone(), self.module, read_in);
+        }
     }
 }
 
-impl Imports for FileImports<'_> {
+/// The analysis tries the prefixes of a name. Of those that fail, the shortest says it all.
+fn unresolved(names: &BTreeMap<String, bool>) -> Vec<String> {
+    let has_failed = |name: &str| names.get(name) == Some(&false);
+    let is_shortest = |name: &str| !name.match_indices('.').any(|(at, _)| has_failed(&name[..at]));
+    names.keys().filter(|name| has_failed(name) && is_shortest(name)).cloned().collect()
+}
+
+impl Imports for Lowered<'_> {
     fn summary(&self, from: &Path, name: &str) -> Option<Arc<Summary>> {
         let project = self.project;
         let summary = project.resolve(from, name).and_then(|path| {
-            if path == self.own.path {
-                return Some(self.own.clone());
-            }
-            let load = || project.imports.summaries.of_path(&path, || project.imported(&path).ok());
+            let load = || {
+                if path == *self.path {
+                    return Some(Arc::new(Summary::new(path.clone(), self.module.clone())));
+                }
+                project.imports.summaries.get(&path, || project.imported(&path).ok())
+            };
             self.asked.borrow_mut().entry(path.clone()).or_insert_with(load).clone()
         });
-        if summary.is_none() && *from == *self.own.path {
-            self.unresolved.borrow_mut().push(name.into());
+        if *from == **self.path {
+            self.names.borrow_mut().insert(name.into(), summary.is_some());
         }
         summary
     }
