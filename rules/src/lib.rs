@@ -1,6 +1,8 @@
 //! The rules of widthlint: one file each, with its manual page beside it.
 
+mod grid_limit;
 mod ineffective_widening;
+mod kernel_offset;
 mod memory_budget;
 mod narrow_accumulator;
 mod narrow_counter;
@@ -27,5 +29,7 @@ pub static RULES: &[&Rule] = &[
     &unsigned_serialization::RULE,
     &unsigned_wrap::RULE,
     &ineffective_widening::RULE,
+    &kernel_offset::RULE,
+    &grid_limit::RULE,
     &unused_suppression::RULE,
 ];

@@ -1,9 +1,11 @@
 //! The analysed file, as rules see it.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::Subject;
 use super::eval::Analysis;
+use super::kernels::Kernels;
 use super::query::Query;
 use super::resolve::{Arenas, Found, Resolver};
 use super::summary::Index;
@@ -15,6 +17,7 @@ pub struct Facts<'a> {
     pub(super) query: Query<'a>,
     /// Every function with a body, in source order.
     pub(super) functions: Vec<Rc<Analysis<'a>>>,
+    pub(super) kernels: OnceCell<Kernels>,
 }
 
 impl Facts<'_> {
@@ -29,7 +32,7 @@ impl Facts<'_> {
         let mut functions: Vec<_> =
             order.into_iter().filter_map(|item| query.analysis(Found { file, item })).collect();
         functions.sort_by_key(|analysis| analysis.function.item.span);
-        work(&Facts { query, functions })
+        work(&Facts { query, functions, kernels: OnceCell::new() })
     }
 
     pub fn language(&self) -> Language {

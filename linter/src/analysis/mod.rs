@@ -5,6 +5,7 @@ mod declarations;
 mod eval;
 mod facts;
 mod insight;
+pub mod kernels;
 pub(crate) mod meaning;
 mod query;
 mod range;

@@ -2,6 +2,7 @@
 
 pub(crate) mod arrays;
 pub(crate) mod calls;
+pub(crate) mod kernels;
 pub(crate) mod numbers;
 pub(crate) mod promotion;
 pub(crate) mod struct_format;

@@ -22,6 +22,10 @@ fn add_names(meta: &Meta, levels: usize, names: &mut Vec<Name>) {
         "doc" => return,
         "derive" if levels > 0 => 0,
         "cfg_attr" if levels > 0 => 1,
+        // This option decides how wide a kernel's `usize` is.
+        "cube" if arguments(meta).iter().any(|option| option.path().is_ident("address_type")) => {
+            return names.extend([name, "cube.address_type".into()]);
+        }
         _ => return names.push(name),
     };
     arguments(meta).iter().skip(skipped).for_each(|inner| add_names(inner, levels - 1, names));
