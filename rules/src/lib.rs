@@ -10,6 +10,8 @@ mod narrow_format_field;
 mod narrow_id;
 mod narrow_product;
 mod truncated_size;
+mod unbounded_spin;
+mod unchecked_atomic;
 mod unsigned_serialization;
 mod unsigned_wrap;
 mod unused_suppression;
@@ -32,4 +34,6 @@ pub static RULES: &[&Rule] = &[
     &kernel_offset::RULE,
     &grid_limit::RULE,
     &unused_suppression::RULE,
+    &unbounded_spin::RULE,
+    &unchecked_atomic::RULE,
 ];

@@ -16,6 +16,7 @@ mod summary;
 mod types;
 pub(crate) mod value;
 mod verdicts;
+pub mod waits;
 pub(crate) mod width;
 
 use std::path::Path;
@@ -64,6 +65,10 @@ pub(crate) fn check(subject: Subject, rules: &[&'static Rule]) -> Vec<(&'static 
         };
         rules.iter().copied().flat_map(of).collect()
     });
+    // A C++ function that an `#if` splits is lowered once for each branch.
+    let mut seen = rustc_hash::FxHashSet::default();
+    findings
+        .retain(|(rule, finding)| seen.insert((rule.name, finding.span, finding.message.clone())));
     for (_, finding) in &mut findings {
         if tests.iter().any(|test| test.contains(finding.span)) {
             finding.confidence = Confidence::Possible;

@@ -7,6 +7,7 @@ pub(crate) mod numbers;
 pub(crate) mod promotion;
 pub(crate) mod struct_format;
 pub(crate) mod vocabulary;
+pub(crate) mod waits;
 pub(crate) mod words;
 
 use rustc_hash::FxHashMap;

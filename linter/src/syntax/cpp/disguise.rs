@@ -307,8 +307,10 @@ impl<'a> Writer<'a> {
 
     fn follows_name(&self) -> bool {
         let previous = self.previous_word();
-        !(previous.is_empty() || is_opener(previous) || is_qualifier(previous))
-            && !matches!(previous, "else" | "mutable" | "register" | "thread_local" | "new")
+        let is_keyword = is_opener(previous)
+            || is_qualifier(previous)
+            || matches!(previous, "else" | "mutable" | "register" | "thread_local" | "new");
+        !previous.is_empty() && !is_keyword
     }
 
     /// Whether a macro whose arguments end before `after` is an attribute and no statement.

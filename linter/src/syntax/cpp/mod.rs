@@ -81,10 +81,11 @@ impl File<'_> {
 
     /// Refuses deep brackets before the parser, whose time they would square, sees them.
     fn disguise(&self, tokens: &[Token], extent: Span) -> Result<Disguise, Refusal> {
-        let mut depth = 0_usize;
+        let (mut depth, mut angles) = (0_usize, 0);
         for token in tokens {
             depth = depth.saturating_add_signed(token.nesting());
-            if depth > MAX_DEPTH {
+            angles = if token.is_any(b",;{}") { 0 } else { angles + usize::from(token.is(b'<')) };
+            if depth > MAX_DEPTH || angles > 2 * MAX_DEPTH {
                 return Err(too_deep());
             }
         }

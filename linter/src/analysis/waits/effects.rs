@@ -1,0 +1,231 @@
+//! What the library's operations and inline assembly do in a round.
+
+use super::control::Jump;
+use super::operation::{Operation, is_zero, place_name};
+use super::path::{Budget, Outcomes, Path, Polling, Sample, Unseen, clearer};
+use super::values::combined;
+use super::{Frame, Walker};
+use crate::Language;
+use crate::ir::{Kind, NodeId, UnaryOp};
+use crate::library::waits::{
+    self, Effect, Exchange, Failure, Pause, QUEUE_WORDS, REMOTE_WORDS, TALLY_WORDS,
+};
+use crate::library::words::mentions;
+
+impl<'a> Walker<'a, '_> {
+    pub(super) fn pause(
+        &mut self,
+        frame: Frame<'a>,
+        node: NodeId,
+        pause: Pause,
+        path: &mut Path<'a>,
+    ) {
+        if pause > path.pause {
+            path.pause = pause;
+            path.pause_span = Some(frame.call.map_or(frame.body.span(node), |(span, _)| span));
+        }
+        // The round may go on to work, but an idle loop is sure to get here.
+        if path.budget.is_some() {
+            self.eventual_pause = self.eventual_pause.max(pause);
+        }
+    }
+
+    pub(super) fn apply(
+        &mut self,
+        frame: Frame<'a>,
+        call: &Operation<'a>,
+        effect: Effect,
+        mut path: Path<'a>,
+    ) -> Outcomes<'a> {
+        match effect {
+            Effect::Log => return vec![(path, Sample::default())],
+            Effect::Clock => {
+                return vec![(path, Sample { budget: Some(Budget::Clock), ..Sample::default() })];
+            }
+            Effect::Abort => return self.abort(&path),
+            Effect::Pure if call.receiver.is_some() && matches!(call.name, "all" | "any") => {
+                let tests = call.args.iter().map(|arg| match frame.body.kind(arg.value) {
+                    Kind::Closure { body, .. } => *body,
+                    _ => arg.value,
+                });
+                return self.with_operands(
+                    frame,
+                    call.receiver.into_iter().chain(tests),
+                    path,
+                    |_, path, parts| vec![(path, combined(parts))],
+                );
+            }
+            Effect::Pause(_) | Effect::Pop | Effect::TryTransfer(_) if path.has_items => {
+                return self.work(&path);
+            }
+            Effect::Pause(pause) => {
+                self.pause(frame, call.node, pause, &mut path);
+                return vec![(path, Sample::default())];
+            }
+            _ => {}
+        }
+        self.with_operands(frame, call.operands(), path, |walker, mut path, operands| {
+            let first = operands.first().copied().unwrap_or_default();
+            let sample = match effect {
+                Effect::Same => first,
+                Effect::Opposite => first.negated(),
+                Effect::Require => return walker.require(path, first),
+                Effect::Fence | Effect::Inert => Sample::default(),
+                Effect::Pure if operands.is_empty() || call.receiver.is_some() => walker
+                    .polled(frame, call.node, Polling::Read, place_name(frame.body, call.node))
+                    .and(combined(operands)),
+                Effect::Pure => combined(operands),
+                _ if first.is_carried => return walker.work(&path),
+                Effect::Lock => {
+                    path.takes_lock = true;
+                    first.with_truth(None)
+                }
+                _ => return walker.shared_operation(frame, call, effect, operands, path),
+            };
+            vec![(path, sample)]
+        })
+    }
+
+    fn shared_operation(
+        &mut self,
+        frame: Frame<'a>,
+        call: &Operation<'a>,
+        effect: Effect,
+        operands: &[Sample<'a>],
+        mut path: Path<'a>,
+    ) -> Outcomes<'a> {
+        let subject =
+            Some(frame.subject(call)).filter(|name| !name.is_empty()).unwrap_or(call.name);
+        let is_queue = waits::ends_with_any(subject, QUEUE_WORDS)
+            || matches!((frame.language(), call.name), (Language::Python, "empty" | "qsize"));
+        let look = if is_queue
+            && call.receiver.is_some()
+            && (frame.language() == Language::Python || effect == Effect::Pop)
+        {
+            Polling::Transfer
+        } else {
+            Polling::Read
+        };
+        let (how, failure) = match effect {
+            Effect::Load | Effect::Status => (Polling::Load, Failure::Unknown),
+            Effect::Swap => (Polling::Modify, Failure::Unknown),
+            Effect::Count if call.operand(0).is_some_and(|amount| is_zero(frame.body, amount)) => {
+                (Polling::Modify, Failure::Unknown)
+            }
+            Effect::Count if mentions(subject, TALLY_WORDS) => {
+                return vec![(path, Sample { budget: Some(Budget::Counter), ..Sample::default() })];
+            }
+            Effect::Count if self.declares_waiting => {
+                path.unseen = path.unseen.max(Unseen::Questions);
+                (Polling::Modify, Failure::Unknown)
+            }
+            Effect::CompareAndSwap(exchange)
+                if !is_retry(frame, call, exchange, operands, &mut path) =>
+            {
+                (
+                    Polling::Modify,
+                    if exchange.returns_found { Failure::Unknown } else { Failure::Falsy },
+                )
+            }
+            Effect::TryLock(failure) => (Polling::TryLock, failure),
+            Effect::TryTransfer(failure) => (Polling::Transfer, failure),
+            Effect::IsEmpty => (look, Failure::Truthy),
+            Effect::Length | Effect::Pop => (look, Failure::Falsy),
+            _ => return self.work(&path),
+        };
+        let mut sample = self.polled(frame, call.node, how, subject);
+        sample.poll.iter_mut().for_each(|poll| poll.is_remote |= mentions(call.name, REMOTE_WORDS));
+        // C's queries answer through a pointer.
+        for arg in call.args.iter().skip(1).filter(|_| effect == Effect::Status) {
+            if let Kind::Unary { op: UnaryOp::AddressOf, operand } = frame.body.kind(arg.value) {
+                path.set((Some(frame.depth), place_name(frame.body, *operand)), sample);
+            }
+        }
+        if how == Polling::Transfer {
+            path.poll = clearer(path.poll, sample.poll);
+        }
+        let mut outcomes = match failure {
+            Failure::Raises => return self.jump(Jump::Raise, path, sample),
+            Failure::Unknown => return vec![(path, sample)],
+            _ => vec![(path.clone(), sample.with_truth(Some(failure == Failure::Truthy)))],
+        };
+        match effect {
+            // A loop may as well be waiting for another thread to empty the container.
+            Effect::IsEmpty => outcomes.push((
+                Path { has_items: true, is_guess: true, ..path },
+                sample.with_truth(Some(false)),
+            )),
+            Effect::Length => outcomes.push((
+                Path { has_items: true, is_guess: true, ..path },
+                sample.with_truth(Some(true)),
+            )),
+            // Taking something is work, so a container that is not shared leaves no inert loop.
+            Effect::Pop => self.has_worked = true,
+            _ => {}
+        }
+        outcomes
+    }
+
+    pub(super) fn assembly(
+        &mut self,
+        frame: Frame<'a>,
+        node: NodeId,
+        template: &str,
+        [outputs, inputs]: [&'a Vec<NodeId>; 2],
+        path: Path<'a>,
+    ) -> Outcomes<'a> {
+        self.with_operands(frame, inputs.iter().copied(), path, |walker, mut path, operands| {
+            let subject = inputs.first().map_or("", |&address| place_name(frame.body, address));
+            let mut sample = match waits::effect_of_assembly(template) {
+                Some(Effect::Abort) => return walker.abort(&path),
+                Some(Effect::Pause(pause)) => {
+                    walker.pause(frame, node, pause, &mut path);
+                    Sample::default()
+                }
+                Some(Effect::Fence) => Sample::default(),
+                Some(Effect::Clock) => Sample { budget: Some(Budget::Clock), ..Sample::default() },
+                _ if combined(operands).is_carried => return walker.work(&path),
+                Some(Effect::Load) => walker.polled(frame, node, Polling::Load, subject),
+                Some(Effect::Swap) if !operands.iter().any(|operand| operand.is_polled()) => {
+                    walker.polled(frame, node, Polling::Modify, subject)
+                }
+                _ => return walker.work(&path),
+            };
+            sample
+                .poll
+                .iter_mut()
+                .for_each(|poll| poll.is_remote |= mentions(template, REMOTE_WORDS));
+            for &output in outputs {
+                path.set((Some(frame.depth), place_name(frame.body, output)), sample);
+            }
+            vec![(path, Sample::default())]
+        })
+    }
+}
+
+/// Whether a compare-and-swap expects what the loop has read, so that it fails only when another
+/// thread has made progress.
+fn is_retry<'a>(
+    frame: Frame<'a>,
+    call: &Operation<'a>,
+    exchange: Exchange,
+    operands: &[Sample<'a>],
+    path: &mut Path<'a>,
+) -> bool {
+    let (Some(node), Some(expected)) =
+        (call.operand(exchange.expected), operands.get(exchange.expected + 1))
+    else {
+        return true;
+    };
+    // C++ writes the value that it finds into the expectation.
+    if frame.language() == Language::Cpp
+        && !exchange.returns_found
+        && !call.name.starts_with("__sync")
+    {
+        let variable = (Some(frame.depth), place_name(frame.body, node));
+        let is_refreshed = path.get(variable).is_none_or(|known| known.is_read);
+        path.set(variable, Sample { is_read: true, ..Sample::default() });
+        return is_refreshed && path.is_second_round;
+    }
+    expected.is_read || expected.is_carried
+}

@@ -1,0 +1,254 @@
+//! A call as an operation on shared state, whether it is written as a method or as a function.
+
+use crate::Language;
+use crate::ir::{Arg, BinaryOp, Body, Kind, NodeId, UnaryOp};
+use crate::library::waits::{self, Effect, Exchange, Failure, NO_WAIT_WORDS, POLLER_WORDS, Pause};
+use crate::library::words::{last_segment, mentions};
+
+/// Python's modules whose functions are written like methods.
+const MODULES: &str = "tl triton language os path time select asyncio";
+
+pub(super) struct Operation<'a> {
+    pub body: &'a Body,
+    pub node: NodeId,
+    pub callee: NodeId,
+    /// Without its path or receiver.
+    pub name: &'a str,
+    pub receiver: Option<NodeId>,
+    pub args: &'a [Arg],
+}
+
+impl<'a> Operation<'a> {
+    pub fn at(body: &'a Body, node: NodeId, language: Language) -> Option<Self> {
+        let Kind::Call { callee, args } = body.kind(node) else { return None };
+        let (name, receiver) = match body.kind(*callee) {
+            Kind::Path { name, .. } => (last_segment(name), None),
+            Kind::Field { base, name, .. } => {
+                let is_module = language == Language::Python
+                    && MODULES.split(' ').any(|module| module == place_name(body, *base));
+                (name.as_str(), (!is_module).then_some(*base))
+            }
+            _ => ("", None),
+        };
+        Some(Self { body, node, callee: *callee, name, receiver, args })
+    }
+
+    /// The receiver, then the arguments.
+    pub fn operands(&self) -> impl Iterator<Item = NodeId> + use<'a> {
+        self.receiver.into_iter().chain(self.args.iter().map(|arg| arg.value))
+    }
+
+    /// What the operation is on.
+    pub fn target(&self) -> Option<NodeId> {
+        self.operands().next()
+    }
+
+    /// An operand, counted after the target.
+    pub fn operand(&self, index: usize) -> Option<NodeId> {
+        self.operands().nth(index + 1)
+    }
+
+    fn keyword(&self, names: &str) -> Option<NodeId> {
+        let is_named = |arg: &&Arg| arg.name.as_ref().is_some_and(|name| mentions(name, names));
+        self.args.iter().find(is_named).map(|arg| arg.value)
+    }
+
+    /// The first memory order among the arguments, which is the one for success.
+    pub fn ordering(&self) -> Option<(NodeId, &'a str)> {
+        self.args.iter().find_map(|arg| {
+            let name = match self.body.kind(arg.value) {
+                Kind::Path { name, .. } | Kind::Str(name) => last_segment(name),
+                _ => return None,
+            };
+            mentions(name, "relaxed acquire release acq seq consume").then_some((arg.value, name))
+        })
+    }
+
+    /// The effect that the library gives it, with these arguments.
+    pub fn effect(&self, language: Language) -> Option<Effect> {
+        let (count, is_method) = (self.args.len(), self.receiver.is_some());
+        let listed = waits::effect(language, self.name);
+        match (language, self.name, listed) {
+            (Language::Python, "load", _) => {
+                let is_triton =
+                    !is_method && matches!(self.body.kind(self.callee), Kind::Field { .. });
+                is_triton.then_some(Effect::Load)
+            }
+            (Language::Python, _, Some(Effect::Status)) if is_method && count > 0 => None,
+            // Without orderings it is cubecl's, which is the GPU's own instruction.
+            (Language::Rust, _, Some(Effect::CompareAndSwap(exchange))) if count == 2 => {
+                Some(Effect::CompareAndSwap(Exchange {
+                    returns_found: true,
+                    is_weak: false,
+                    ..exchange
+                }))
+            }
+            (Language::Rust, "recv_timeout", _) if self.last_is_zero() => {
+                Some(Effect::TryTransfer(Failure::Falsy))
+            }
+            // A future's; the `poll` of an event loop also takes a timeout.
+            (Language::Rust, "poll", _)
+                if count == 1
+                    && mentions(place_name(self.body, self.args[0].value), "cx ctx context") =>
+            {
+                Some(Effect::TryTransfer(Failure::Falsy))
+            }
+            (Language::Rust, "read" | "write", _) if is_method && count == 0 => Some(Effect::Lock),
+            (Language::Rust, "swap", _) | (_, "store" | "clear" | "exchange", _) if !is_method => {
+                None
+            }
+            (Language::Rust, "swap" | "store", _) if self.ordering().is_none() && count != 1 => {
+                None
+            }
+            (_, "load", _) if !is_method || !self.has_only_ordering() => None,
+            (Language::Cpp, "test" | "query" | "clear", _)
+                if !is_method || !self.has_only_ordering() =>
+            {
+                None
+            }
+            (_, _, Some(Effect::Pause(Pause::Sleep))) if self.last_is_zero() => {
+                Some(Effect::Pause(Pause::Yield))
+            }
+            (Language::Python, _, Some(Effect::Lock)) if self.is_told_not_to_wait() => {
+                Some(Effect::TryLock(Failure::Falsy))
+            }
+            (_, _, Some(Effect::Pause(Pause::Block))) => Some(self.transfer(language)),
+            (_, "wait" | "wait_for", _) if self.last_is_zero() => Some(Effect::Status),
+            _ => listed,
+        }
+    }
+
+    fn has_only_ordering(&self) -> bool {
+        match self.args {
+            [] => true,
+            [only] => {
+                self.ordering().is_some()
+                    || mentions(place_name(self.body, only.value), "ord order ordering mo")
+            }
+            _ => false,
+        }
+    }
+
+    fn last_is_zero(&self) -> bool {
+        self.args.last().is_some_and(|arg| is_zero(self.body, arg.value))
+    }
+
+    fn is_told_not_to_wait(&self) -> bool {
+        let is_false = |node| matches!(self.body.kind(node), Kind::Bool(false));
+        let is_flag = |node| mentions(place_name(self.body, node), NO_WAIT_WORDS);
+        self.keyword("block blocking").is_some_and(is_false)
+            || self.args.first().is_some_and(|first| first.name.is_none() && is_false(first.value))
+            || self.keyword("timeout").is_some_and(|timeout| is_zero(self.body, timeout))
+            || self.args.iter().any(|arg| self.body.any(arg.value, &mut { is_flag }))
+    }
+
+    /// A receive, send or poll that blocks unless its arguments say otherwise.
+    fn transfer(&self, language: Language) -> Effect {
+        let is_python = language == Language::Python;
+        let is_on_poller =
+            self.receiver.is_some_and(|base| mentions(place_name(self.body, base), POLLER_WORDS));
+        let has_key = self.args.first().is_some_and(|first| {
+            first.name.is_none() && !matches!(self.body.kind(first.value), Kind::Bool(_))
+        });
+        match self.name {
+            "get" if has_key => Effect::Pure,
+            "poll" | "select" if self.last_is_zero() => {
+                Effect::TryTransfer(if self.name == "poll" {
+                    Failure::Falsy
+                } else {
+                    Failure::Unknown
+                })
+            }
+            "poll" if is_python && self.args.is_empty() && !is_on_poller => {
+                Effect::TryTransfer(Failure::Falsy)
+            }
+            _ if !self.is_told_not_to_wait() => Effect::Pause(Pause::Block),
+            _ => Effect::TryTransfer(if is_python { Failure::Raises } else { Failure::Unknown }),
+        }
+    }
+}
+
+/// Zero, or a duration of zero.
+pub(super) fn is_zero(body: &Body, node: NodeId) -> bool {
+    match body.kind(node) {
+        Kind::Int { value, .. } => *value == 0,
+        Kind::Float(value) => *value == 0.0,
+        Kind::Path { name, .. } => last_segment(name) == "ZERO",
+        Kind::Cast { value, .. } => is_zero(body, *value),
+        Kind::Call { callee, args } => {
+            mentions(
+                place_name(body, *callee),
+                "seconds milliseconds microseconds nanoseconds secs millis micros nanos",
+            ) && matches!(&args[..], [only] if is_zero(body, only.value))
+        }
+        _ => false,
+    }
+}
+
+/// The variable or field that an expression addresses: `flags` for `&self.flags[i]` and `flags + i`.
+pub(super) fn place_name(body: &Body, node: NodeId) -> &str {
+    match body.kind(node) {
+        Kind::Path { name, .. } => last_segment(name),
+        Kind::Field { name, base, .. }
+            if name.starts_with(|first: char| first.is_ascii_digit()) =>
+        {
+            place_name(body, *base)
+        }
+        Kind::Field { name, .. } => name,
+        Kind::Index { base: inner, .. }
+        | Kind::Cast { value: inner, .. }
+        | Kind::Unary {
+            op: UnaryOp::AddressOf | UnaryOp::Deref | UnaryOp::Propagate,
+            operand: inner,
+        }
+        | Kind::Binary { op: BinaryOp::Add | BinaryOp::Sub, left: inner, .. } => {
+            place_name(body, *inner)
+        }
+        Kind::Call { callee, args } => match (body.kind(*callee), &args[..]) {
+            (Kind::Field { base, .. }, _) if place_name(body, *base) != "self" => {
+                place_name(body, *base)
+            }
+            (Kind::Path { .. }, [only]) => place_name(body, only.value),
+            _ => place_name(body, *callee),
+        },
+        _ => "",
+    }
+}
+
+/// Whether a name is spelled like a constant: `LIMIT`, `kLimit`, `State::Idle`.
+pub(super) fn is_constant_name(name: &str) -> bool {
+    last_segment(name).trim_start_matches('k').starts_with(char::is_uppercase)
+        || (name.contains('.') && !name.starts_with("self."))
+}
+
+/// Whether the expression is made of literals and constants.
+pub(super) fn is_constant(body: &Body, node: NodeId) -> bool {
+    !body.any(
+        node,
+        &mut |part| matches!(body.kind(part), Kind::Path { name, .. } if !is_constant_name(name)),
+    )
+}
+
+/// Whether the expression holds a variable or field of this name.
+pub(super) fn refers_to(body: &Body, node: NodeId, wanted: &str) -> bool {
+    body.any(node, &mut |part| matches!(body.kind(part), Kind::Path { name, .. } | Kind::Field { name, .. } if name == wanted))
+}
+
+/// Whether a statement always leaves by a `return`, a `break` or an abort.
+pub(super) fn always_leaves(body: &Body, node: NodeId) -> bool {
+    match body.kind(node) {
+        Kind::Return(_) | Kind::Break { .. } | Kind::Abort => true,
+        Kind::Block { statements, value } => {
+            statements.iter().chain(value).any(|&part| always_leaves(body, part))
+        }
+        Kind::Variants(branches) => branches.iter().any(|&branch| always_leaves(body, branch)),
+        Kind::If { then, otherwise: Some(otherwise), .. } => {
+            always_leaves(body, *then) && always_leaves(body, *otherwise)
+        }
+        Kind::Call { callee, .. } => {
+            waits::effect(Language::Cpp, place_name(body, *callee)) == Some(Effect::Abort)
+        }
+        Kind::Asm { template, .. } => waits::effect_of_assembly(template) == Some(Effect::Abort),
+        _ => false,
+    }
+}

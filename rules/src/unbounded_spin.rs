@@ -1,0 +1,79 @@
+use widthlint_linter::analysis::Facts;
+use widthlint_linter::analysis::waits::{Pause, Polling, Processor, Spin};
+use widthlint_linter::report::{Confidence, Finding, Role, Rule};
+
+pub(crate) static RULE: Rule = Rule {
+    name: "unbounded-spin",
+    summary: "A loop waits for another thread with no bound and no back-off",
+    page: include_str!("unbounded_spin.md"),
+    check,
+};
+
+fn check(facts: &Facts) -> Vec<Finding> {
+    facts.spins().iter().filter(|spin| !is_accepted(spin)).map(finding).collect()
+}
+
+/// Spinning politely is what a spin lock is for.
+fn is_accepted(spin: &Spin) -> bool {
+    spin.is_in_lock && spin.pause > Pause::None && spin.processor == Processor::Host
+}
+
+fn confidence(spin: &Spin) -> Confidence {
+    let is_plain_barrier = spin.processor == Processor::Device
+        && spin.is_barrier
+        && !spin.is_remote
+        && spin.polling != Polling::Modify;
+    if spin.pause > Pause::Hint || spin.is_doubtful || is_plain_barrier {
+        Confidence::Possible
+    } else {
+        Confidence::Likely
+    }
+}
+
+fn finding(spin: &Spin) -> Finding {
+    let subject =
+        if spin.subject.is_empty() { "shared state".into() } else { format!("`{}`", spin.subject) };
+    let action = match spin.polling {
+        _ if spin.is_worker => format!("polls {subject}, while it has nothing to do,"),
+        Polling::Modify => format!("polls {subject} by read-modify-write"),
+        Polling::TryLock => format!("retries the lock on {subject}"),
+        Polling::Read | Polling::Call | Polling::Load | Polling::Transfer => {
+            format!("waits on {subject}")
+        }
+    };
+    let lack = match spin.pause {
+        Pause::None => "no bound and no back-off",
+        Pause::Hint => "no bound and only a CPU hint",
+        Pause::Yield => "no bound, and only yields",
+        Pause::Sleep | Pause::Block => "no deadline",
+    };
+    let (cost, help) = match (spin.processor, spin.pause) {
+        (Processor::Device, _) => (
+            "the GPU hangs if the write never comes",
+            "give up after a number of tries or of `clock64()` cycles, or test an abort flag",
+        ),
+        (Processor::Host, Pause::Sleep | Pause::Block) => (
+            "it never ends if the other side fails",
+            "give up after a deadline, or block on a condition variable or a channel with a timeout",
+        ),
+        (Processor::Host, _) => (
+            "it holds a whole core for as long as it waits",
+            "block on a condition variable, a channel or a poller, or sleep after a few rounds",
+        ),
+    };
+    let message = format!("this loop {action} with {lack}: {cost}");
+    let finding = Finding::new(confidence(spin), spin.span, message)
+        .label("only another thread can end this")
+        .help(help)
+        .relate(Role::Note, spin.poll_span, "read again on every round");
+    let finding = spin
+        .repeats
+        .iter()
+        .fold(finding, |finding, &span| finding.relate(Role::Site, span, "waits in the same way"));
+    match spin.pause_span {
+        Some(span) if spin.pause < Pause::Sleep => {
+            finding.relate(Role::Note, span, "this keeps the thread running")
+        }
+        _ => finding,
+    }
+}
