@@ -37,6 +37,7 @@ fn a_declaration_in_another_file_is_shown_and_its_change_is_seen() {
     let report = project.check(user);
     assert_eq!(rules_of(&report), ["narrow-accumulator"]);
     assert!(report.consulted.iter().any(|path| **path == sizes));
+    assert_eq!(report.unresolved, [""; 0]);
 
     // Text that is not the file's own stays out of what others import.
     project.check_bytes(&sizes, "pub type Total = u64;".into());

@@ -34,7 +34,9 @@ impl Folder {
         folders.into_iter().flatten().any(|name| TEST_FOLDERS.iter().any(|test| name == *test))
             || ["test", "tests", "conftest"].contains(&&*stem)
             || stem.starts_with("test_")
-            || ["_test", "_tests", "_unittest", "Test"].iter().any(|end| stem.ends_with(end))
+            || ["_test", "_tests", "_unittest", "Test", "_bench", "_benchmark"]
+                .iter()
+                .any(|end| stem.ends_with(end))
     }
 }
 

@@ -10,7 +10,7 @@ mod rust;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ use super::memo::Memo;
 use super::{FileReport, Project, absolute};
 use crate::Language;
 use crate::analysis::{Assumptions, Imports, Subject, Summary};
-use crate::ir::Module;
+use crate::ir::{Import, Module};
 use crate::report::Source;
 use crate::syntax::{self, Refusal};
 
@@ -89,18 +89,26 @@ impl<'a> Lowered<'a> {
     pub fn finish(self, report: &mut FileReport, read_in: Option<u64>) {
         report.consulted =
             self.asked.into_inner().into_keys().filter(|it| it != self.path).collect();
-        report.unresolved = unresolved(&self.names.into_inner());
+        report.unresolved = unresolved(&self.module.imports, &self.names.into_inner());
         if let Some(read_in) = read_in {
             self.project.imports.summaries.keep(self.path.clone(), self.module, read_in);
         }
     }
 }
 
-/// The analysis tries the prefixes of a name. Of those that fail, the shortest says it all.
-fn unresolved(names: &BTreeMap<String, bool>) -> Vec<String> {
-    let has_failed = |name: &str| names.get(name) == Some(&false);
-    let is_shortest = |name: &str| !name.match_indices('.').any(|(at, _)| has_failed(&name[..at]));
-    names.keys().filter(|name| has_failed(name) && is_shortest(name)).cloned().collect()
+/// For each import that the analysis followed in vain, the first part of its path that is missing.
+fn unresolved(imports: &[Import], names: &BTreeMap<String, bool>) -> Vec<String> {
+    let missing = imports.iter().filter_map(|Import { binding, path }| {
+        let modules = || path.match_indices('.').map(|(at, _)| &path[..at]);
+        let is_found = |name: &str| names.get(name).copied();
+        // After a module that was found, the last segment is an item in it.
+        let is_item = binding.is_some() && modules().next_back().and_then(is_found) == Some(true);
+        if is_item || is_found(path) == Some(true) {
+            return None;
+        }
+        modules().chain([path.as_str()]).find(|&name| is_found(name) == Some(false))
+    });
+    missing.collect::<BTreeSet<_>>().into_iter().map(String::from).collect()
 }
 
 impl Imports for Lowered<'_> {
