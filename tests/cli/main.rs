@@ -1,0 +1,10 @@
+//! The real binary, run on scratch projects.
+
+mod baseline;
+mod check;
+mod fix;
+mod formats;
+mod hostile_text;
+mod rule_pages;
+mod scratch;
+mod since;
