@@ -30,6 +30,8 @@ pub enum Command {
         #[arg(value_name = "RULE")]
         name: Option<String>,
     },
+    /// Explain the log of a failed run, and list the findings that can have caused it
+    Triage(TriageArgs),
     /// Run the language server on standard input and output
     Server,
     /// Print a completion script for a shell
@@ -104,6 +106,17 @@ pub struct CheckArgs {
     /// Also list the imports that were not resolved, and the kernel files that were not read
     #[arg(short, long, help_heading = "Output")]
     pub verbose: bool,
+}
+
+#[derive(Args)]
+pub struct TriageArgs {
+    /// The log; `-` reads standard input
+    pub log: PathBuf,
+    /// The code that ran [default: .]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub settings: SettingsArgs,
 }
 
 #[derive(Args)]

@@ -48,6 +48,7 @@ fn main() -> ExitCode {
     let outcome = match args::parse() {
         Command::Check(args) => on_workers(|| commands::check::run(&args)),
         Command::Rule { name } => commands::rule::run(name.as_deref()).map(Into::into),
+        Command::Triage(args) => on_workers(|| commands::triage::run(&args)),
         Command::Server => widthlint_lsp::serve().map_err(Into::into),
         Command::Completions { shell } => commands::completions::run(shell).map(Into::into),
     };

@@ -4,10 +4,17 @@ use widthlint_linter::analysis::Facts;
 use widthlint_linter::analysis::sites::IdleWideningKind;
 use widthlint_linter::report::{Confidence, Finding, Rule};
 
+use crate::signatures;
+
 pub static RULE: Rule = Rule {
     name: "ineffective-widening",
     summary: "A widening to 64 bits that does nothing",
     page: include_str!("ineffective_widening.md"),
+    signatures: &[
+        signatures::NUMPY_OVERFLOW,
+        signatures::JAX_WITHOUT_X64,
+        signatures::ILLEGAL_ACCESS,
+    ],
     check,
 };
 

@@ -3,10 +3,13 @@ use widthlint_linter::analysis::kernels::{BreakingShape, Cause, Offset, Wrapping
 use widthlint_linter::analysis::{Facts, grouped};
 use widthlint_linter::report::{Finding, Fix, Role, Rule, Safety};
 
+use crate::signatures;
+
 pub(crate) static RULE: Rule = Rule {
     name: "kernel-offset",
     summary: "A GPU kernel computes an offset into a large tensor in 32 bits",
     page: include_str!("kernel_offset.md"),
+    signatures: &[signatures::DEVICE_ASSERT, signatures::ILLEGAL_ACCESS],
     check,
 };
 

@@ -9,6 +9,7 @@ mod narrow_counter;
 mod narrow_format_field;
 mod narrow_id;
 mod narrow_product;
+mod signatures;
 mod truncated_size;
 mod unbounded_spin;
 mod unchecked_atomic;

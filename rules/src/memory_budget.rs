@@ -4,12 +4,14 @@ use widthlint_linter::analysis::Facts;
 use widthlint_linter::analysis::sites::Budget;
 use widthlint_linter::report::{Confidence, Finding, Rule};
 
+use crate::signatures;
 use crate::wording::subject;
 
 pub static RULE: Rule = Rule {
     name: "memory-budget",
     summary: "A device's capacity computed as dedicated plus shared memory",
     page: include_str!("memory_budget.md"),
+    signatures: &[signatures::OUT_OF_MEMORY],
     check,
 };
 

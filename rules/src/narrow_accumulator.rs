@@ -3,6 +3,7 @@
 use widthlint_linter::analysis::Facts;
 use widthlint_linter::report::{Finding, Rule};
 
+use crate::signatures;
 use crate::wording::{
     Narrowed, breaking, confidence, narrowing_finding, subject, widening_fix, wider_type,
     with_places,
@@ -12,6 +13,14 @@ pub static RULE: Rule = Rule {
     name: "narrow-accumulator",
     summary: "Bytes, samples, tokens or elements added up in a type that they outgrow",
     page: include_str!("narrow_accumulator.md"),
+    signatures: &[
+        signatures::RUST_ADDITION,
+        signatures::TORCH_CONVERSION,
+        signatures::NUMPY_OVERFLOW,
+        signatures::ARROW_OVERFLOW,
+        signatures::ILLEGAL_ACCESS,
+        signatures::OUT_OF_MEMORY,
+    ],
     check,
 };
 

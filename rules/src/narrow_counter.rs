@@ -3,6 +3,7 @@
 use widthlint_linter::analysis::Facts;
 use widthlint_linter::report::{Finding, Rule};
 
+use crate::signatures;
 use crate::wording::{
     Narrowed, breaking, confidence, narrowing_finding, subject, widening_fix, wider_type,
     with_places,
@@ -12,6 +13,13 @@ pub static RULE: Rule = Rule {
     name: "narrow-counter",
     summary: "A count over a whole run kept in a narrow tensor, field or shared value",
     page: include_str!("narrow_counter.md"),
+    signatures: &[
+        signatures::RUST_ADDITION,
+        signatures::TORCH_CONVERSION,
+        signatures::NUMPY_OVERFLOW,
+        signatures::JAX_WITHOUT_X64,
+        signatures::PACKED_FIELD,
+    ],
     check,
 };
 

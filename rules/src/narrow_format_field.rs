@@ -3,12 +3,14 @@
 use widthlint_linter::analysis::Facts;
 use widthlint_linter::report::{Finding, Rule};
 
+use crate::signatures;
 use crate::wording::{Narrowed, breaking, narrowing_finding, subject};
 
 pub static RULE: Rule = Rule {
     name: "narrow-format-field",
     summary: "A size written to or read from a narrow field of a file or message",
     page: include_str!("narrow_format_field.md"),
+    signatures: &[signatures::PACKED_FIELD, signatures::ARROW_OVERFLOW],
     check,
 };
 

@@ -4,12 +4,21 @@ use widthlint_linter::analysis::sites::Narrowing;
 use widthlint_linter::analysis::{Facts, Quantity, Width};
 use widthlint_linter::report::{Finding, Role, Rule};
 
+use crate::signatures;
 use crate::wording::{Narrowed, breaking, narrowing_finding, subject};
 
 pub static RULE: Rule = Rule {
     name: "narrow-id",
     summary: "Token ids, labels or embedding indices in a type smaller than their table",
     page: include_str!("narrow_id.md"),
+    signatures: &[
+        signatures::TORCH_CONVERSION,
+        signatures::NUMPY_OVERFLOW,
+        signatures::PACKED_FIELD,
+        signatures::ARROW_OVERFLOW,
+        signatures::DEVICE_ASSERT,
+        signatures::ILLEGAL_ACCESS,
+    ],
     check,
 };
 

@@ -4,12 +4,21 @@ use widthlint_linter::analysis::sites::Product;
 use widthlint_linter::analysis::{Facts, grouped};
 use widthlint_linter::report::{Confidence, Finding, Fix, Role, Rule, Safety};
 
+use crate::signatures;
 use crate::wording::{breaking, confidence, with_places};
 
 pub static RULE: Rule = Rule {
     name: "narrow-product",
     summary: "Sizes multiplied, shifted or rounded up in 32 bits or fewer",
     page: include_str!("narrow_product.md"),
+    signatures: &[
+        signatures::RUST_ADDITION,
+        signatures::RUST_PRODUCT,
+        signatures::NUMPY_OVERFLOW,
+        signatures::ILLEGAL_ACCESS,
+        signatures::INVALID_LAUNCH,
+        signatures::OUT_OF_MEMORY,
+    ],
     check,
 };
 

@@ -3,12 +3,24 @@
 use widthlint_linter::analysis::Facts;
 use widthlint_linter::report::{Finding, Rule};
 
+use crate::signatures;
 use crate::wording::{Narrowed, breaking, narrowing_finding, subject, widening_fix, wider_type};
 
 pub static RULE: Rule = Rule {
     name: "truncated-size",
     summary: "A byte length, file offset or element count narrowed by a cast, declaration or dtype",
     page: include_str!("truncated_size.md"),
+    signatures: &[
+        signatures::RUST_ADDITION,
+        signatures::RUST_PRODUCT,
+        signatures::RUST_SUBTRACTION,
+        signatures::TORCH_CONVERSION,
+        signatures::NUMPY_OVERFLOW,
+        signatures::ARROW_OVERFLOW,
+        signatures::ILLEGAL_ACCESS,
+        signatures::INVALID_LAUNCH,
+        signatures::OUT_OF_MEMORY,
+    ],
     check,
 };
 

@@ -4,10 +4,13 @@ use widthlint_linter::analysis::Facts;
 use widthlint_linter::analysis::sites::{Serialization, Serializer};
 use widthlint_linter::report::{Confidence, Finding, Fix, Role, Rule, Safety};
 
+use crate::signatures;
+
 pub static RULE: Rule = Rule {
     name: "unsigned-serialization",
     summary: "A torch uint16, uint32 or uint64 tensor that reaches pickle, a collective or saved state",
     page: include_str!("unsigned_serialization.md"),
+    signatures: &[signatures::UNSIGNED_TENSOR, signatures::COLLECTIVE_TIMEOUT],
     check,
 };
 

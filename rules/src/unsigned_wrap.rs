@@ -4,12 +4,20 @@ use widthlint_linter::analysis::sites::{Wrap, WrapKind};
 use widthlint_linter::analysis::{Facts, grouped};
 use widthlint_linter::report::{Confidence, Finding, Rule};
 
+use crate::signatures;
 use crate::wording::{confidence, with_places};
 
 pub static RULE: Rule = Rule {
     name: "unsigned-wrap",
     summary: "A negative sentinel, a negation or an unguarded difference in an unsigned type",
     page: include_str!("unsigned_wrap.md"),
+    signatures: &[
+        signatures::RUST_SUBTRACTION,
+        signatures::TORCH_CONVERSION,
+        signatures::NUMPY_OVERFLOW,
+        signatures::PACKED_FIELD,
+        signatures::DEVICE_ASSERT,
+    ],
     check,
 };
 

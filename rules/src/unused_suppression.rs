@@ -6,5 +6,6 @@ pub static RULE: Rule = Rule {
     name: UNUSED_SUPPRESSION,
     summary: "A suppression comment that hides nothing, or names no known rule",
     page: include_str!("unused_suppression.md"),
+    signatures: &[],
     check: |_| Vec::new(),
 };

@@ -4,3 +4,4 @@ pub mod check;
 pub mod completions;
 pub mod rule;
 mod session;
+pub mod triage;

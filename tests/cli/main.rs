@@ -8,3 +8,4 @@ mod hostile_text;
 mod rule_pages;
 mod scratch;
 mod since;
+mod triage;

@@ -7,6 +7,7 @@ mod fix;
 mod nesting;
 mod notebook;
 mod rule;
+mod signature;
 mod source;
 mod suppression;
 
@@ -16,6 +17,7 @@ pub use finding::{Confidence, Edit, Finding, Fix, Place, Related, Role, Safety};
 pub use fix::{Fixed, apply_fixes, compatible_edits};
 pub(crate) use nesting::Nesting;
 pub use rule::Rule;
+pub use signature::Signature;
 pub use source::{ColumnUnit, Position, Source};
 pub(crate) use suppression::Suppressions;
 pub use suppression::UNUSED_SUPPRESSION;

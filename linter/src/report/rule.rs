@@ -1,6 +1,6 @@
 //! What the engine knows of a rule.
 
-use super::Finding;
+use super::{Finding, Signature};
 use crate::analysis::Facts;
 
 pub struct Rule {
@@ -9,5 +9,7 @@ pub struct Rule {
     pub summary: &'static str,
     /// The manual page, in Markdown.
     pub page: &'static str,
+    /// The failures that it can cause, for triage.
+    pub signatures: &'static [Signature],
     pub check: fn(&Facts) -> Vec<Finding>,
 }

@@ -15,7 +15,8 @@ use widthlint_linter::report::{
 
 thread_local!(static TEXT: RefCell<String> = RefCell::default());
 
-const QUIET: Rule = Rule { name: "quiet", summary: "", page: "", check: |_| Vec::new() };
+const QUIET: Rule =
+    Rule { name: "quiet", summary: "", page: "", signatures: &[], check: |_| Vec::new() };
 static WORDS: Rule =
     Rule { name: "words", check: |_| TEXT.with_borrow(|text| words(text)), ..QUIET };
 static RULES: &[&Rule] = &[&WORDS, &QUIET, &Rule { name: UNUSED_SUPPRESSION, ..QUIET }];
