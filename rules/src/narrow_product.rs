@@ -63,7 +63,7 @@ fn report(product: Product) -> Finding {
         .label(format!("{} bits wide", storage.width.bits()))
         .help(help)
         .fix(fix);
-    let finding = with_places(finding, storage, &[]);
+    let finding = with_places(finding, storage, &product.further);
     match product.widened.filter(|widened| !widened.contains(product.span)) {
         Some(widened) => finding.relate(Role::Note, widened, "widened here, after it has wrapped"),
         None => finding,

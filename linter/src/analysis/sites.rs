@@ -76,6 +76,8 @@ pub struct Product {
     pub widened: Option<Span>,
     /// Edits that widen the factors first, and change nothing for results that fitted.
     pub widening: Vec<Edit>,
+    /// The same product elsewhere in the file.
+    pub further: Vec<Span>,
 }
 
 /// Unsigned tensors reach something that refuses them.

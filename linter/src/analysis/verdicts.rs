@@ -173,7 +173,7 @@ impl<'a> Facts<'a> {
             || draft.is_limit_tested
             || !(meaning.is_large() || meaning.is_id() || is_short_text)
             || (is_blank && meaning.is_id())
-            || (meaning.quantity == Quantity::Steps && width.bits() >= 32);
+            || (meaning.quantity == Quantity::Steps && (width.bits() >= 32 || width.is_float()));
         let is_telling = |name: &&str| {
             self.query.name_meaning(name).is_some_and(|named| named.quantity == meaning.quantity)
         };
@@ -193,13 +193,24 @@ impl<'a> Facts<'a> {
         })
     }
 
+    /// The same product, written again, is a further site of the first.
     pub fn products(&self) -> Vec<Product> {
-        self.functions
-            .iter()
-            .flat_map(|function| {
+        let mut by_text = BTreeMap::<(&str, bool), Product>::new();
+        for function in &self.functions {
+            for site in
                 function.drafts.products.iter().filter_map(|draft| self.product(function, draft))
-            })
-            .collect()
+            {
+                let key = (self.query.text.get(site.span.range()).unwrap_or(""), site.is_doubtful);
+                by_text
+                    .entry(key)
+                    .and_modify(|first| {
+                        first.further.push(site.span);
+                        first.widening.extend(site.widening.iter().cloned());
+                    })
+                    .or_insert(site);
+            }
+        }
+        by_text.into_values().collect()
     }
 
     fn product(&self, function: &Analysis<'a>, draft: &ProductDraft<'a>) -> Option<Product> {
@@ -243,7 +254,10 @@ impl<'a> Facts<'a> {
                     || sizeable.len() >= 4
                     || (has_position && sizeable.len() >= 2)))
             || (is_size && known().count() >= 3);
-        let is_hazard = draft.constant.is_some()
+        // Unsigned constants wrap on purpose in hashes.
+        let is_wrong_constant = draft.constant.is_some()
+            && (!draft.width.is_unsigned() || is_size || draft.widened.is_some());
+        let is_hazard = is_wrong_constant
             || (draft.is_platform_default && !draft.factors.is_empty())
             || (reach > draft.width.max()
                 && self.outgrows(meaning, draft.width)
@@ -271,6 +285,7 @@ impl<'a> Facts<'a> {
             is_doubtful,
             widened: draft.widened.map(|(node, _)| function.body.span(node)),
             widening: repairs::widen_factors(self, function, draft).unwrap_or_default(),
+            further: Vec::new(),
         })
     }
 

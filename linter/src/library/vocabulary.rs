@@ -49,6 +49,7 @@ const UNIFIED: Classes = 1 << 34;
 const INSTANCE: Classes = 1 << 35;
 const DOCUMENT: Classes = 1 << 36;
 const RATE: Classes = 1 << 37;
+const TRANSIENT: Classes = 1 << 38;
 
 const WORDS: Table<Classes> = &[
     ("bytes nbytes byte bytesize filesize", BYTES),
@@ -62,7 +63,10 @@ const WORDS: Table<Classes> = &[
     ),
     ("buf buffer data slice raw contents body text stream message msg", BUFFER),
     ("numel numels nelem nelems nelements nelement nnz nparams", NUMEL),
-    ("elements elems elem el element elts params parameters pixels voxels nonzeros", ELEMENTS),
+    (
+        "elements elems elem el element elts param params parameter parameters pixels voxels nonzeros",
+        ELEMENTS,
+    ),
     ("num n nb nr number total tot count counts cnt counter sum", COUNT),
     ("consumed seen processed trained cumulative far lifetime skipped overall ingested", LASTING),
     (
@@ -71,7 +75,7 @@ const WORDS: Table<Classes> = &[
         SAMPLES,
     ),
     ("tokens token toks tok words word bases ngrams ntokens vocab", TOKENS),
-    ("steps step iteration iterations iters iter updates timesteps", STEPS),
+    ("steps step iteration iterations iters iter updates", STEPS),
     (
         "layers layer heads head devices device gpus gpu ranks rank ndim ndims dims axes axis threads thread warps \
       warp lanes lane experts expert workers streams stages epochs epoch retries attempts args fields tables \
@@ -96,10 +100,8 @@ const WORDS: Table<Classes> = &[
     ),
     ("dataset corpus", DATASET),
     ("doc docs document documents read reads record", DOCUMENT),
-    (
-        "batch batches microbatch micro local prompt request req query cu active new cur current prefill decode",
-        BATCH,
-    ),
+    ("batch batches microbatch", BATCH),
+    ("micro local prompt request req query cu active new cur prefill decode generated", TRANSIENT),
     (
         "loss time ms us ns sec secs seconds ratio rate fraction frac mean avg average prob probs score scores \
       weight weights scale mask masks flag flags kb mb gb kib mib gib norm logits lr smoothing map",
@@ -119,6 +121,9 @@ const WORDS: Table<Classes> = &[
     ("seq sequence seqlen seqlens context ctx", SEQUENCE),
     ("in of the so np arr array tensor list t u i pt ptr", FILLER),
     ("env environment agent", ENVIRONMENT),
+    ("timesteps", SAMPLES),
+    ("bias gamma beta scale scales shape strides row", PIECE),
+    ("progress", COUNT | LASTING),
     ("mem memory ram vram heap", MEMORY),
     ("dedicated vram", DEDICATED),
     ("shared host system sys nonlocal gtt", BORROWED),
@@ -217,7 +222,7 @@ impl Wording {
             Quantity::Bytes
         } else if self.has(NUMEL)
             || (self.has(ELEMENTS) && self.has(COUNT))
-            || (self.is(ELEMENTS) && self.is_of(ELEMENTS | STORAGE | BUFFER))
+            || (self.is(ELEMENTS) && self.is_of(ELEMENTS) && self.words == 2)
         {
             Quantity::Elements
         } else {
@@ -308,7 +313,9 @@ impl Wording {
             None if !is_short && (self.is(BYTES) || (self.has(STORAGE) && !self.is(METADATA))) => {
                 Meaning::new(Quantity::Bytes, Basis::Name)
             }
-            _ if self.is(SAMPLES | BATCH | LABEL) => Meaning::new(Quantity::Samples, Basis::Name),
+            _ if self.is(SAMPLES | BATCH | LABEL) || (self.is(ID) && self.is_of(SAMPLES)) => {
+                Meaning::new(Quantity::Samples, Basis::Name)
+            }
             None if !is_short && self.is(BUFFER) => Meaning::new(Quantity::Bytes, Basis::Guess),
             _ => Meaning::new(Quantity::Dimension, Basis::Guess),
         })
@@ -316,7 +323,7 @@ impl Wording {
 
     /// Offsets, lengths, shapes, biases: a tensor with an entry for each row or channel.
     pub fn is_metadata(self) -> bool {
-        self.has(METADATA | RATE) || self.is(SMALL)
+        self.has(METADATA | RATE | SMALL)
     }
 
     /// A count of occurrences, whatever they are.
@@ -332,7 +339,7 @@ impl Wording {
     }
 
     pub fn is_per_batch(self) -> bool {
-        self.has(BATCH | SEQUENCE | RATE)
+        self.has(BATCH | TRANSIENT | SEQUENCE | RATE)
     }
 
     pub fn is_limit(self) -> bool {

@@ -13,6 +13,7 @@ use crate::analysis::width::{Library, Width};
 use crate::ir::{BinaryOp, Kind, NodeId, UnaryOp};
 use crate::library::promotion::{Operand, promote};
 use crate::library::vocabulary::Wording;
+use crate::library::words::mentions;
 
 impl<'a> Evaluator<'_, 'a> {
     pub(super) fn unary(&mut self, node: NodeId, op: UnaryOp, operand: NodeId) -> Value<'a> {
@@ -230,7 +231,9 @@ impl<'a> Evaluator<'_, 'a> {
         if self.is_device || !is_size(right) || left.is_constant() {
             return;
         }
-        let is_room = Wording::of(left.name).is_limit() && !Wording::of(right.name).is_limit();
+        let is_room = Wording::of(left.name).is_limit()
+            && !Wording::of(right.name).is_limit()
+            && !mentions(right.name, "min base");
         let is_given = left.trail.parameter.is_some() || left.trail.is_stored;
         if is_room || (self.language == Language::Python && is_size(left)) {
             let is_sure = is_room

@@ -113,7 +113,7 @@ impl<'a> Evaluator<'_, 'a> {
             serializers
                 .for_each(|(_, serializer)| self.serialize(call.node, *serializer, &operand.value));
             if let Some(checked) = analysis.checked_params[*at] {
-                self.bound(operand.value.identity, checked.range, checked.meaning.is_some());
+                self.bound(operand.value.identity, checked.range, checked.meaning);
             }
             // Where the callee's own names tell what is narrowed, it is reported there.
             let narrowed = analysis.drafts.narrowings.iter().find(|draft| {
@@ -161,6 +161,7 @@ impl<'a> Evaluator<'_, 'a> {
             if let Some(name) =
                 operand.name.or(positional).filter(|_| self.language != Language::Cpp)
             {
+                self.note_carried_total(operand.node, name, Some(self.member(record, &[], name)));
                 self.note_field(
                     record,
                     name,

@@ -264,7 +264,7 @@ impl<'a> Evaluator<'_, 'a> {
 
     fn checked_conversion(&mut self, value: Value<'a>, target: Value<'a>) -> Value<'a> {
         let range = target.width.map_or(Width::I32.range(), Width::range);
-        self.bound(value.identity, range, target.width.is_none());
+        self.bound(value.identity, range, target.width.is_none().then_some(Meaning::CAPPED));
         Value { meaning: value.meaning, name: value.name, ..target }
     }
 
@@ -408,7 +408,10 @@ impl<'a> Evaluator<'_, 'a> {
     }
 
     fn measure(&self, quantity: Quantity, of: Value<'a>) -> Value<'a> {
-        let is_metadata = quantity == Quantity::Elements && Wording::of(of.name).is_metadata();
+        // In Rust it is a shape that is asked for the size of its tensor.
+        let is_shape = self.language == Language::Rust && mentions(of.name, "shape dims layout");
+        let is_metadata =
+            quantity == Quantity::Elements && !is_shape && Wording::of(of.name).is_metadata();
         let meaning =
             Meaning::new(quantity, if is_metadata { Basis::Guess } else { Basis::Source });
         let width = if self.language == Language::Cpp {

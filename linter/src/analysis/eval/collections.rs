@@ -4,6 +4,7 @@ use super::Evaluator;
 use super::calls::Call;
 use super::names::length_of;
 use crate::Language;
+use crate::analysis::meaning::{Basis, Meaning};
 use crate::analysis::range::Range;
 use crate::analysis::value::{Form, Value, identify};
 use crate::ir::BinaryOp;
@@ -106,8 +107,13 @@ impl<'a> Evaluator<'_, 'a> {
                 );
             }
             Behaviour::Enumerate => {
-                let position =
-                    Value { meaning: self.length(first).meaning, ..self.pointer_sized() };
+                let position = Value {
+                    meaning: self
+                        .length(first)
+                        .meaning
+                        .map(|meaning| meaning.at_most(Basis::Guess)),
+                    ..self.pointer_sized()
+                };
                 self.query.sequence(self.pair(position, self.iterated(first)))
             }
             Behaviour::Zip => {
@@ -121,7 +127,11 @@ impl<'a> Evaluator<'_, 'a> {
             }
             Behaviour::Windows => {
                 let piece = Value { name: "chunk", identity: identify(call.node), ..first };
-                self.bound(length_of(piece.identity), Range::at_most(second.range.high), true);
+                self.bound(
+                    length_of(piece.identity),
+                    Range::at_most(second.range.high),
+                    Some(Meaning::CAPPED),
+                );
                 self.query.sequence(piece)
             }
             Behaviour::Range => {

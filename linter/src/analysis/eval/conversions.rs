@@ -11,6 +11,7 @@ use crate::analysis::value::{DecidedBy, Form, Unsigned, Value};
 use crate::analysis::width::{Library, Width};
 use crate::ir::NodeId;
 use crate::library::vocabulary::Wording;
+use crate::library::words::mentions;
 
 impl<'a> Evaluator<'_, 'a> {
     /// Marks a Rust value whose type a later use decides, or gives it that type in the second pass.
@@ -186,13 +187,21 @@ impl<'a> Evaluator<'_, 'a> {
             return None;
         }
         let is_bytes_by_use = Wording::of(self.destination).is_about_bytes();
-        let meaning = from.meaning.map(|meaning| {
-            if meaning.quantity == Quantity::Bytes && is_bytes_by_use {
-                meaning.at_least(Basis::Name)
-            } else {
-                meaning
-            }
-        });
+        // A function that writes one chunk or packet is handed a bounded piece.
+        let is_piece =
+            self.function.is_some_and(|function| mentions(&function.name, "chunk packet"));
+        let meaning = from
+            .meaning
+            .map(|meaning| {
+                if is_piece && meaning.is_size() { meaning.at_most(Basis::Guess) } else { meaning }
+            })
+            .map(|meaning| {
+                if meaning.quantity == Quantity::Bytes && is_bytes_by_use {
+                    meaning.at_least(Basis::Name)
+                } else {
+                    meaning
+                }
+            });
         self.drafts.narrowings.push(NarrowingDraft {
             span: self.body.span(node),
             from,

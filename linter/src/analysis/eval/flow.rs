@@ -40,7 +40,14 @@ impl<'a> Evaluator<'_, 'a> {
                 self.eval(*inner);
                 self.closures -= 1;
                 let element = std::mem::replace(&mut self.returns, outer);
-                return self.query.sequence(element.unwrap_or_else(Value::unknown));
+                let name = match body.kind(*inner) {
+                    Kind::ForEach { items, .. } => self.value(*items).name,
+                    _ => "",
+                };
+                return Value {
+                    name,
+                    ..self.query.sequence(element.unwrap_or_else(Value::unknown))
+                };
             }
             Kind::Variants(branches) => {
                 let outcomes = branches

@@ -1,8 +1,9 @@
 //! What a condition shows about the values in it.
 
 use super::Evaluator;
+use super::names::is_constant_name;
 use super::state::Slot;
-use crate::analysis::meaning::Meaning;
+use crate::analysis::meaning::{Basis, Meaning};
 use crate::analysis::range::Range;
 use crate::analysis::value::{Value, identify};
 use crate::analysis::width::Width;
@@ -26,9 +27,9 @@ impl<'a> Evaluator<'_, 'a> {
         }
     }
 
-    pub(super) fn bound(&mut self, identity: u64, range: Range, is_capped: bool) {
+    pub(super) fn bound(&mut self, identity: u64, range: Range, cap: Option<Meaning>) {
         let known = self.state.get(Slot::Bound(identity)).unwrap_or_else(Value::unknown);
-        let meaning = known.meaning.or(is_capped.then_some(Meaning::CAPPED));
+        let meaning = known.meaning.or(cap);
         self.state.set(
             Slot::Bound(identity),
             Some(Value { range: known.range.meet(range), meaning, ..known }),
@@ -83,7 +84,7 @@ impl<'a> Evaluator<'_, 'a> {
     fn assume_within(&mut self, condition: NodeId, truth: bool, steps: u8) {
         let value = self.value(condition);
         if truth && Wording::of(value.name).is_unified_memory() {
-            self.bound(unified_memory(), Range::ANY, false);
+            self.bound(unified_memory(), Range::ANY, None);
         }
         match *self.body.kind(condition) {
             Kind::Unary { op: UnaryOp::Not, operand } => self.assume_within(operand, !truth, steps),
@@ -102,7 +103,7 @@ impl<'a> Evaluator<'_, 'a> {
                         if Wording::of(self.value(one).name).is_unified_memory()
                             && self.value(other).range.constant() != Some(0)
                         {
-                            self.bound(unified_memory(), Range::ANY, false);
+                            self.bound(unified_memory(), Range::ANY, None);
                         }
                     }
                 }
@@ -121,31 +122,35 @@ impl<'a> Evaluator<'_, 'a> {
     pub(super) fn order(&mut self, lower: NodeId, upper: NodeId, is_strict: bool) {
         let (low, high, gap) = (self.value(lower), self.value(upper), i128::from(is_strict));
         if !high.is_constant() {
-            self.bound(high.identity, Range::at_least(low.range.low.saturating_add(gap)), false);
+            self.bound(high.identity, Range::at_least(low.range.low.saturating_add(gap)), None);
         }
-        self.bound_above(lower, high.range.high.saturating_sub(gap), is_limit(&high), MAX_STEPS);
+        self.bound_above(lower, high.range.high.saturating_sub(gap), cap_by(&high), MAX_STEPS);
     }
 
     /// Sizes are not negative, so a bound on a sum or product holds for its parts too.
-    fn bound_above(&mut self, node: NodeId, high: i128, is_capped: bool, steps: u8) {
+    fn bound_above(&mut self, node: NodeId, high: i128, cap: Option<Meaning>, steps: u8) {
         let value = self.value(node);
         if value.is_constant() {
             return;
         }
-        self.bound(value.identity, Range::at_most(high), is_capped);
+        self.bound(value.identity, Range::at_most(high), cap);
         let Some(steps) = steps.checked_sub(1) else { return };
         match *self.body.kind(node) {
             // A test of a narrow sum or product comes after it has wrapped.
             Kind::Binary { op: BinaryOp::Add | BinaryOp::Mul, left, right }
-                if is_capped || !value.width.is_some_and(Width::is_narrow) =>
+                if cap.is_some() || !value.width.is_some_and(Width::is_narrow) =>
             {
-                self.bound_above(left, high, is_capped, steps);
-                self.bound_above(right, high, is_capped, steps);
+                self.bound_above(left, high, cap, steps);
+                self.bound_above(right, high, cap, steps);
             }
-            Kind::Path { .. } => value
-                .definition
-                .into_iter()
-                .for_each(|node| self.bound_above(node, high, is_capped, steps)),
+            // A variable that was narrowed on the way says nothing of what went into it.
+            Kind::Path { .. } => {
+                if let Some(source) =
+                    value.definition.filter(|source| self.value(*source).identity == value.identity)
+                {
+                    self.bound_above(source, high, cap, steps);
+                }
+            }
             _ => {}
         }
     }
@@ -157,13 +162,21 @@ impl<'a> Evaluator<'_, 'a> {
 
 /// Whether a value whose size is not known stands for a limit, rather than for more data.
 pub(super) fn is_limit(value: &Value) -> bool {
-    let is_constant_name = value.name.len() > 2 && !value.name.contains(char::is_lowercase);
     !value.is_constant()
-        && (is_constant_name
+        && (is_constant_name(value.name)
             || Wording::of(value.name).is_limit()
             || value.meaning.is_some_and(|meaning| !meaning.is_guess() && !meaning.is_large()))
 }
 
 fn unified_memory() -> u64 {
     identify("unified memory")
+}
+
+/// What a value counts once it is known not to exceed `limit`.
+fn cap_by(limit: &Value) -> Option<Meaning> {
+    let extent = limit
+        .meaning
+        .filter(|meaning| !meaning.is_guess() && !meaning.is_large() && !meaning.is_id());
+    is_limit(limit)
+        .then(|| extent.map_or(Meaning::CAPPED, |meaning| meaning.at_least(Basis::Source)))
 }

@@ -164,6 +164,13 @@ impl<'q, 'a> Evaluator<'q, 'a> {
         if let Kind::Block { value: Some(last), .. } = self.body.kind(self.body.root()) {
             self.give_back(result, *last);
         }
+        // A later test of the wide value still stops the function, though only after the narrowing.
+        for draft in &mut self.drafts.narrowings {
+            let bound = self.state.get(Slot::Bound(draft.from.identity));
+            draft.is_limit_tested |= bound
+                .zip(draft.to.width)
+                .is_some_and(|(bound, width)| bound.range.high <= width.max());
+        }
         params
     }
 

@@ -66,7 +66,7 @@ impl<'a> Evaluator<'_, 'a> {
                 .unwrap_or_else(Value::unknown),
         };
         let mut value = self.named(Value { identity: identify(path), ..value }, name);
-        if !name.contains(char::is_lowercase) && !value.trail.is_stored {
+        if is_constant_name(name) && !value.trail.is_stored {
             // A constant whose value could not be found was chosen by someone who knew its type.
             value.meaning = value.meaning.map(|meaning| meaning.at_most(Basis::Guess));
         }
@@ -130,8 +130,10 @@ impl<'a> Evaluator<'_, 'a> {
             .map(|ty| self.query.declared(ty, context));
         let mut global = declared.filter(Value::is_typed).unwrap_or(value);
         // A global that starts at zero is a variable, whatever it is declared as.
-        global.trail.is_stored = value.range.constant().is_none_or(|start| start == 0)
-            && !matches!(value.form, Form::Dtype);
+        global.trail.is_stored = item.value.is_none()
+            || value.range.constant() == Some(0)
+            || matches!(global.form, Form::Atomic(_))
+            || (value.library.is_some() && value.is_scalar());
         global.range = if global.trail.is_stored { global.unbounded().range } else { value.range };
         global
     }
@@ -299,12 +301,11 @@ impl<'a> Evaluator<'_, 'a> {
         let identity = identify((container.identity, position.identity));
         if let Kind::Range { .. } = self.body.kind(index) {
             let length = position.core();
-            let is_capped =
-                length.meaning.is_some_and(|meaning| !meaning.is_large() && !meaning.is_guess());
+            let cap = length.meaning.filter(|meaning| !meaning.is_large() && !meaning.is_guess());
             self.bound(
                 length_of(identity),
                 Range::at_most(length.range.high.saturating_add(1)),
-                is_capped,
+                cap,
             );
             return Value { identity, definition: None, ..container };
         }
@@ -391,4 +392,11 @@ pub(super) fn reconcile(by_flow: Option<Meaning>, by_name: Meaning) -> Meaning {
     } else {
         by_name
     }
+}
+
+/// `MAX_BYTES`, `kMaxBytes`.
+pub(super) fn is_constant_name(name: &str) -> bool {
+    name.len() > 2
+        && (!name.contains(char::is_lowercase)
+            || name.strip_prefix('k').is_some_and(|rest| rest.starts_with(char::is_uppercase)))
 }

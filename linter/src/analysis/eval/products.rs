@@ -2,6 +2,7 @@
 
 use super::Evaluator;
 use super::drafts::ProductDraft;
+use super::names::is_constant_name;
 use crate::Language;
 use crate::analysis::Quantity;
 use crate::analysis::meaning::{Basis, Meaning};
@@ -59,7 +60,11 @@ impl<'a> Evaluator<'_, 'a> {
         }
         // `1 << 31` is a mask, and Rust refuses to compile a constant that overflows.
         let constant = exact.constant().filter(|value| {
-            self.language == Language::Cpp && (op == BinaryOp::Mul || *value > Width::U32.max())
+            self.language == Language::Cpp
+                && (op == BinaryOp::Mul || *value > Width::U32.max())
+                && factors
+                    .iter()
+                    .all(|factor| factor.name.is_empty() || is_constant_name(factor.name))
         });
         Some(self.draft_product(node, result, factors, |draft| draft.constant = constant))
     }

@@ -54,7 +54,7 @@ impl<'a> Evaluator<'_, 'a> {
         self.destination = outer;
         if !name.is_empty() {
             self.note_name(&value, name);
-            self.note_carried_total(node, name);
+            self.note_carried_total(node, name, None);
         }
         value
     }
@@ -86,7 +86,7 @@ impl<'a> Evaluator<'_, 'a> {
             Pattern::Range { low, high, binding } => {
                 let [low, high] =
                     [low, high].map(|end| end.map_or(Range::ANY, |end| self.eval(end).range));
-                self.bound(value.identity, Range::new(low.low, high.high.max(low.low)), false);
+                self.bound(value.identity, Range::new(low.low, high.high.max(low.low)), None);
                 binding.iter().for_each(|(name, span)| self.bind_name(name, *span, value));
             }
             Pattern::Either(options) => {

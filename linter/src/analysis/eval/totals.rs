@@ -54,12 +54,22 @@ impl<'a> Evaluator<'_, 'a> {
     }
 
     /// JAX state is immutable, so a total grows as `count = state.count + n`.
-    pub(super) fn note_carried_total(&mut self, sum: NodeId, name: &str) {
+    /// `field` is what the name is known to hold where the state's own type is not known.
+    pub(super) fn note_carried_total(&mut self, sum: NodeId, name: &str, field: Option<Value<'a>>) {
         if let Some((own, amount)) = self.operand_named(name, sum)
             && matches!(self.body.kind(own), Kind::Field { .. })
-            && self.value(own).library == Some(Library::Jax)
+            && let Some(old) = field
+                .filter(|_| self.value(own).library.is_none())
+                .or(field.is_none().then(|| self.value(own)))
+            && old.library == Some(Library::Jax)
         {
-            self.accumulate(sum, self.value(own), self.value(amount), self.value(sum));
+            let old = Value {
+                width: old.width,
+                library: old.library,
+                decided: old.decided,
+                ..self.value(own)
+            };
+            self.accumulate(sum, old, self.value(amount), self.value(sum));
         }
     }
 
