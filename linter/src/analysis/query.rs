@@ -126,5 +126,6 @@ impl<'a> Query<'a> {
     pub fn runs_on_device(&self, function: Found<'a, Function>) -> bool {
         matches!(function.item.role, FunctionRole::Kernel | FunctionRole::Device)
             || self.is_triton(function)
+|| (self.language == Language::Cpp && function.item.body.iter().flat_map(Body::nodes).any(|(_, node)| matches!(&node.kind, crate::ir::Kind::Path { name, .. } if name == "threadIdx" || name == "blockIdx")))
     }
 }

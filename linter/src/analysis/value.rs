@@ -109,6 +109,8 @@ pub(crate) struct Trail<'a> {
     pub is_generic: bool,
     /// A list that a loop keeps extending.
     pub is_growing: bool,
+/// A slice of a bounded length, cut from a longer one.
+pub is_piece: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -121,8 +123,10 @@ pub(crate) struct Unsigned<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Memory {
     Dedicated,
-    /// Shared, non-local or host memory.
-    Borrowed,
+    /// Shared or host memory.
+Borrowed,
+/// The two segments of a graphics adapter. Alone, "local" is also a memory space of kernels.
+Local, NonLocal,
 }
 
 pub(crate) fn identify(parts: impl Hash) -> u64 {

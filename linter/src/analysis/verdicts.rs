@@ -135,11 +135,10 @@ impl<'a> Facts<'a> {
                 let Some(site) = self.narrowing(draft) else { continue };
                 let cause = match draft.to.decided {
                     Some(decided) if of_totals.contains(&decided.span) => continue,
-                    Some(decided) if decided.by != DecidedBy::Cast => {
+                    Some(decided) if !matches!(decided.by, DecidedBy::Cast | DecidedBy::Local) => {
                         (decided.file.place(decided.span), "")
                     }
-                    _ if draft.from.name.is_empty() => (draft.span.into(), ""),
-                    _ => (function.function.item.span.into(), draft.from.name),
+                    _ => (Span::default().into(), self.text_of(draft.span)),
                 };
                 let known = by_cause.entry(cause).or_insert_with(|| site.clone());
                 if known.is_doubtful && !site.is_doubtful {
@@ -193,24 +192,40 @@ impl<'a> Facts<'a> {
         })
     }
 
-    /// The same product, written again, is a further site of the first.
+    /// The products of one function make one finding, with the same products elsewhere in the file.
     pub fn products(&self) -> Vec<Product> {
-        let mut by_text = BTreeMap::<(&str, bool), Product>::new();
+        let mut sites = Vec::<Product>::new();
+        let mut by_text = BTreeMap::<(&str, bool), usize>::new();
         for function in &self.functions {
+            let mut of_function = [None; 2];
             for site in
                 function.drafts.products.iter().filter_map(|draft| self.product(function, draft))
             {
-                let key = (self.query.text.get(site.span.range()).unwrap_or(""), site.is_doubtful);
-                by_text
+                let own = &mut of_function[usize::from(site.is_doubtful)];
+                let key = (self.text_of(site.span), site.is_doubtful);
+                let at = *by_text
                     .entry(key)
-                    .and_modify(|first| {
+                    .or_insert(own.filter(|_| site.constant.is_none()).unwrap_or(sites.len()));
+                own.get_or_insert(at);
+                match sites.get_mut(at) {
+                    // A fix is offered only if it mends every site.
+                    Some(first) if first.widening.is_empty() || site.widening.is_empty() => {
                         first.further.push(site.span);
-                        first.widening.extend(site.widening.iter().cloned());
-                    })
-                    .or_insert(site);
+                        first.widening.clear();
+                    }
+                    Some(first) => {
+                        first.further.push(site.span);
+                        first.widening.extend(site.widening);
+                    }
+                    None => sites.push(site),
+                }
             }
         }
-        by_text.into_values().collect()
+        sites
+    }
+
+    fn text_of(&self, span: Span) -> &'a str {
+        self.query.text.get(span.range()).unwrap_or("")
     }
 
     fn product(&self, function: &Analysis<'a>, draft: &ProductDraft<'a>) -> Option<Product> {
@@ -248,12 +263,15 @@ impl<'a> Facts<'a> {
         let is_size = draft.is_used_as_size || Wording::of(draft.name).is_size_or_address();
         let is_meant_to_be_big = draft.widened.is_some() && is_size;
         let has_position = sizeable.iter().any(|factor| Wording::of(factor.name).is_index());
-        let is_sure = large.is_some() && (is_size || draft.widened.is_some())
-            || (is_meant_to_be_big
+        let is_stated = is_meant_to_be_big && !draft.is_pointer_offset;
+        let is_activation = known().any(Meaning::is_count) && known().count() >= 2;
+        let is_sure = (large.is_some() && (is_size || draft.widened.is_some()))
+            || (is_stated
                 && (known().count() >= 2
-                    || sizeable.len() >= 4
+                    || sizeable.len() >= 3
                     || (has_position && sizeable.len() >= 2)))
-            || (is_size && known().count() >= 3);
+            || (is_size && is_activation && (is_meant_to_be_big || varying.len() >= 3))
+            || (is_meant_to_be_big && sizeable.len() >= 4 && varying.len() >= 5);
         // Unsigned constants wrap on purpose in hashes.
         let is_wrong_constant = draft.constant.is_some()
             && (!draft.width.is_unsigned() || is_size || draft.widened.is_some());

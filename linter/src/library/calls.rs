@@ -72,7 +72,9 @@ pub(crate) enum Behaviour {
     TakesLength,
     /// Returns bytes.
     Encodes,
-    /// Writes a number as its bytes.
+    /// Returns token ids if its receiver is a tokenizer, and the bytes of a text if not.
+Tokenizes,
+/// Writes a number as its bytes.
     WritesRaw,
     /// `value.to_bytes(length)`.
     ToBytes,
@@ -167,7 +169,8 @@ const RUST_METHODS: Table<Behaviour> = &[
     ("extend extend_from_slice", Extend),
     ("reserve reserve_exact resize set_len", TakesLength),
     ("as_bytes into_bytes encode_to_vec", Encodes),
-    ("to_le_bytes to_be_bytes to_ne_bytes", WritesRaw),
+    ("get_ids token_to_id", Tokenizes),
+("to_le_bytes to_be_bytes to_ne_bytes", WritesRaw),
 ];
 
 /// By their last two segments, or their last.
@@ -254,7 +257,8 @@ const PYTHON_METHODS: Table<Behaviour> = &[
     ("append add put", Push),
     ("extend update", Extend),
     ("read getvalue getbuffer SerializeToString", Encodes),
-    ("tobytes tofile", WritesRaw),
+    ("encode encode_ordinary tokenize text_to_ids convert_tokens_to_ids encode_as_ids", Tokenizes),
+("tobytes tofile", WritesRaw),
     ("to_bytes", ToBytes),
     ("item tolist", PlainInt),
     ("pack", Pack),

@@ -50,6 +50,8 @@ const INSTANCE: Classes = 1 << 35;
 const DOCUMENT: Classes = 1 << 36;
 const RATE: Classes = 1 << 37;
 const TRANSIENT: Classes = 1 << 38;
+const DEVICE: Classes = 1 << 39;
+const IN_USE: Classes = 1 << 40;
 
 const WORDS: Table<Classes> = &[
     ("bytes nbytes byte bytesize filesize", BYTES),
@@ -80,7 +82,7 @@ const WORDS: Table<Classes> = &[
         "layers layer heads head devices device gpus gpu ranks rank ndim ndims dims axes axis threads thread warps \
       warp lanes lane experts expert workers streams stages epochs epoch retries attempts args fields tables \
       features shards world topk kernel align alignment itemsize smem shared sm sms cores planes plane cube \
-      groups tensors inputs outputs bindings registers",
+      groups status error tensors inputs outputs bindings registers",
         SMALL,
     ),
     (
@@ -89,7 +91,7 @@ const WORDS: Table<Classes> = &[
         PIECE,
     ),
     ("width height depth dim hidden cols columns channels vocab stride pitch", AXIS),
-    ("id ids idx index indices indexes", ID),
+    ("id ids idx index indices indexes ordinal", ID),
     ("label labels class classes category categories", LABEL),
     ("instance instances", INSTANCE),
     ("hashed categorical sparse", HASHED),
@@ -127,8 +129,10 @@ const WORDS: Table<Classes> = &[
     ("mem memory ram vram heap", MEMORY),
     ("dedicated vram", DEDICATED),
     ("shared host system sys nonlocal gtt", BORROWED),
-    ("local device gpu video", LOCAL),
-    ("non", NEGATION),
+    ("local nonlocal", LOCAL),
+("non nonlocal", NEGATION),
+("device gpu video", DEVICE),
+("used usage allocated peak reserved required", IN_USE),
     ("uma unified integrated apu igpu", UNIFIED),
     ("per", RATE),
 ];
@@ -237,6 +241,8 @@ impl Wording {
             Meaning::new(Quantity::Small, Basis::Name)
         } else if (pieces & PIECE != 0 && !self.has(STORAGE)) || self.has(SHORT_TEXT | AXIS) {
             Meaning::new(Quantity::Dimension, Basis::Guess)
+        } else if self.has(BATCH) && quantity == Quantity::Bytes {
+            Meaning::new(quantity, Basis::Guess)
         } else {
             Meaning::new(quantity, Basis::Name)
         })
@@ -283,8 +289,7 @@ impl Wording {
                 || (self.has(AXIS) && is_measured)
                 || (self.is(SAMPLES) && self.words == 1)
             {
-                named(Quantity::Dimension)
-            } else if self.is_tally() {
+                named(Quantity::Dimension)} else if self.is(ID) && self.is_of(DOCUMENT | DATASET | SAMPLES) && !self.is_per_batch() { Meaning::new(Quantity::Samples, Basis::Guess).lasting() } else if self.is_tally() {
                 Meaning::new(Quantity::Samples, Basis::Guess)
             } else if self.is(EXTENT | POSITION) && self.has(SHORT_TEXT) {
                 Meaning::new(Quantity::Dimension, Basis::Guess)
@@ -372,13 +377,7 @@ impl Wording {
     }
 
     pub fn memory(self) -> Option<Memory> {
-        if !self.has(MEMORY | DEDICATED) {
-            None
-        } else if self.has(BORROWED) || (self.has(NEGATION) && self.has(LOCAL)) {
-            Some(Memory::Borrowed)
-        } else {
-            self.has(DEDICATED | LOCAL).then_some(Memory::Dedicated)
-        }
+        if !self.has(MEMORY | DEDICATED) || self.has(IN_USE) { None } else if self.has(LOCAL) { Some(if self.has(NEGATION) { Memory::NonLocal } else { Memory::Local }) } else if self.has(BORROWED) { Some(Memory::Borrowed) } else { (self.has(DEDICATED) || (self.has(DEVICE) && self.has(COUNT | LIMIT))).then_some(Memory::Dedicated) }
     }
 }
 

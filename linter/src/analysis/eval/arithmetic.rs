@@ -135,6 +135,9 @@ impl<'a> Evaluator<'_, 'a> {
             }
             (Form::Pointer(_) | Form::Sequence(_), _) if self.language == Language::Cpp => {
                 self.use_as_offset(node, &right);
+                self.product_of(&right)
+                    .into_iter()
+                    .for_each(|product| product.is_pointer_offset = true);
                 return Value { identity, definition: None, ..left };
             }
             (Form::Text(_), _) if op == BinaryOp::Rem => return left,
@@ -287,8 +290,8 @@ impl<'a> Evaluator<'_, 'a> {
         right: &Value<'a>,
     ) -> Option<Memory> {
         let borrowed = match (left.trail.memory, right.trail.memory) {
-            (Some(Memory::Dedicated), Some(Memory::Borrowed)) => right,
-            (Some(Memory::Borrowed), Some(Memory::Dedicated)) => left,
+            (Some(Memory::Dedicated), Some(Memory::Borrowed)) | (Some(Memory::Dedicated | Memory::Local), Some(Memory::NonLocal)) => right,
+(Some(Memory::Borrowed), Some(Memory::Dedicated)) | (Some(Memory::NonLocal), Some(Memory::Dedicated | Memory::Local)) => left,
             (one, other) => return one.or(other),
         };
         if op == BinaryOp::Add && !self.is_device && !self.is_under_unified_memory_test() {

@@ -2,11 +2,10 @@
 
 use super::Evaluator;
 use super::calls::Call;
-use super::names::length_of;
 use crate::Language;
-use crate::analysis::meaning::{Basis, Meaning};
+use crate::analysis::meaning::Basis;
 use crate::analysis::range::Range;
-use crate::analysis::value::{Form, Value, identify};
+use crate::analysis::value::{Form, Value};
 use crate::ir::BinaryOp;
 use crate::library::calls::Behaviour;
 
@@ -126,12 +125,8 @@ impl<'a> Evaluator<'_, 'a> {
                 self.query.sequence(self.element(first))
             }
             Behaviour::Windows => {
-                let piece = Value { name: "chunk", identity: identify(call.node), ..first };
-                self.bound(
-                    length_of(piece.identity),
-                    Range::at_most(second.range.high),
-                    Some(Meaning::CAPPED),
-                );
+let mut piece = first;
+piece.trail.is_piece = true;
                 self.query.sequence(piece)
             }
             Behaviour::Range => {
@@ -190,7 +185,7 @@ impl<'a> Evaluator<'_, 'a> {
             list.form = self.query.sequence(element.unbounded()).form;
         }
         list.trail.is_growing |= is_many
-            && !self.loops.is_empty()
+            && self.runs_over_dataset()
             && !self.loops.iter().any(|context| context.resets.contains(list.name))
             && self.language == Language::Python;
         if list.width.is_none() {

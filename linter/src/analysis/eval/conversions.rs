@@ -10,6 +10,7 @@ use crate::analysis::sites::{IdleWideningKind, WrapKind};
 use crate::analysis::value::{DecidedBy, Form, Unsigned, Value};
 use crate::analysis::width::{Library, Width};
 use crate::ir::NodeId;
+use crate::library::calls::STATE_METHODS;
 use crate::library::vocabulary::Wording;
 use crate::library::words::mentions;
 
@@ -186,22 +187,7 @@ impl<'a> Evaluator<'_, 'a> {
         {
             return None;
         }
-        let is_bytes_by_use = Wording::of(self.destination).is_about_bytes();
-        // A function that writes one chunk or packet is handed a bounded piece.
-        let is_piece =
-            self.function.is_some_and(|function| mentions(&function.name, "chunk packet"));
-        let meaning = from
-            .meaning
-            .map(|meaning| {
-                if is_piece && meaning.is_size() { meaning.at_most(Basis::Guess) } else { meaning }
-            })
-            .map(|meaning| {
-                if meaning.quantity == Quantity::Bytes && is_bytes_by_use {
-                    meaning.at_least(Basis::Name)
-                } else {
-                    meaning
-                }
-            });
+        let meaning = self.narrowed_meaning(&from, width);
         self.drafts.narrowings.push(NarrowingDraft {
             span: self.body.span(node),
             from,
@@ -215,6 +201,25 @@ impl<'a> Evaluator<'_, 'a> {
             lookup: None,
         });
         u32::try_from(self.drafts.narrowings.len() - 1).ok()
+    }
+
+    /// What a value counts, given the place where it is narrowed.
+    fn narrowed_meaning(&self, from: &Value<'a>, to: Width) -> Option<Meaning> {
+        let (wording, function) = (Wording::of(from.name), self.function.map_or("", |function| &function.name));
+        let Some(meaning) = from.meaning else {
+            let is_numbering = to.bits() == 16 && from.width.is_some_and(Width::is_wide) && (wording.is_index() || wording.is_count());
+            return is_numbering.then_some(Meaning::new(Quantity::Dimension, Basis::Guess));
+        };
+        let may_last = meaning.is_count() && !meaning.is_lasting && !meaning.is_guess() && wording.is_count() && !wording.is_per_batch();
+        Some(match meaning.quantity {
+            // A function that writes one chunk or packet is handed a bounded piece.
+            _ if meaning.is_size() && mentions(function, "chunk packet") => meaning.at_most(Basis::Guess),
+            Quantity::Bytes if Wording::of(self.destination).is_about_bytes() => meaning.at_least(Basis::Name),
+            // What goes into a checkpoint was counted over the run.
+            _ if may_last && STATE_METHODS.contains(&function) => meaning.lasting(),
+            _ if may_last && !to.is_float() => meaning.lasting().at_most(Basis::Guess),
+            _ => meaning,
+        })
     }
 
     pub(super) fn narrowing_of(&mut self, value: &Value<'a>) -> Option<&mut NarrowingDraft<'a>> {
@@ -233,17 +238,23 @@ impl<'a> Evaluator<'_, 'a> {
         if draft.destination.is_empty() {
             draft.destination = name;
             if let Some(by_name) = by_name {
-                // Without a known source, a cast in Rust or C++ may as well be a widening.
-                let is_backed = draft.meaning.is_some()
-                    || draft.from.width.is_some()
-                    || language == Language::Python;
+                // A name alone is weak where the source is not known to be wider, or is converted in passing.
+                let is_cast = draft.to.decided.is_some_and(|decided| decided.by == DecidedBy::Cast);
+                let is_backed = draft.meaning.is_some_and(|meaning| meaning.is_large())
+                    || (is_cast && draft.from.width.is_some())
+                    || language == Language::Python
+                    || by_name.is_id() || draft.is_read;
                 draft.meaning = Some(reconcile(
                     draft.meaning,
                     if is_backed { by_name } else { by_name.at_most(Basis::Guess) },
                 ));
             }
         }
+        if let Some(meaning) = draft.meaning.as_mut().filter(|_| Wording::of(name).is_per_batch()) {
+            meaning.is_lasting = false;
+        }
         if Wording::of(name).is_about_bytes()
+            && !Wording::of(name).is_per_batch()
             && draft.meaning.is_some_and(|meaning| meaning.quantity == Quantity::Bytes)
         {
             draft.meaning = draft.meaning.map(|meaning: Meaning| meaning.at_least(Basis::Name));

@@ -66,6 +66,8 @@ pub(crate) struct ProductDraft<'a> {
     pub widened: Option<(NodeId, Width)>,
     /// It reaches an allocation, an index or a pointer.
     pub is_used_as_size: bool,
+    /// It is widened only by being added to a pointer, which shows no intent.
+    pub is_pointer_offset: bool,
     pub name: &'a str,
     /// Its value, where constants alone overflow.
     pub constant: Option<i128>,

@@ -64,6 +64,13 @@ impl<'a> Evaluator<'_, 'a> {
                 None if value.name.contains("32")
                     && mentions(value.name, "can use fit fits max") =>
                 {
+                    // Such a function asks the tensor itself, so it also covers what was narrowed before.
+                    self.drafts
+                        .narrowings
+                        .iter_mut()
+                        .rev()
+                        .take(8)
+                        .for_each(|draft| draft.is_limit_tested = true);
                     32
                 }
                 _ => 0,

@@ -310,7 +310,7 @@ impl<'a> Evaluator<'_, 'a> {
             return Value { identity, definition: None, ..container };
         }
         self.use_as_size(&position);
-        let part = match (container.form, position.range.constant(), position.form) {
+        let mut part = match (container.form, position.range.constant(), position.form) {
             (Form::Tuple(parts), Some(at), _) => usize::try_from(at)
                 .ok()
                 .and_then(|at| parts.get(at).copied())
@@ -320,6 +320,17 @@ impl<'a> Evaluator<'_, 'a> {
             }
             _ => self.element(container),
         };
+
+        if position.is_constant() && matches!(container.form, Form::Sequence(_)) {
+            // A list that is picked from by number holds different things, which its name does not all describe.
+            part.meaning = part.meaning.map(|meaning| {
+                if meaning.basis == Basis::Name && meaning.is_size() {
+                    meaning.at_most(Basis::Guess)
+                } else {
+                    meaning
+                }
+            });
+        }
         let is_scalar_index = position.is_plain() || position.library.is_none();
         Value {
             identity,

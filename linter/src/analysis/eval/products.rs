@@ -9,7 +9,7 @@ use crate::analysis::meaning::{Basis, Meaning};
 use crate::analysis::range::Range;
 use crate::analysis::value::Value;
 use crate::analysis::width::Width;
-use crate::ir::{BinaryOp, NodeId};
+use crate::ir::{BinaryOp, Kind, NodeId};
 use crate::library::words::mentions;
 
 /// Factors kept of one product.
@@ -42,9 +42,18 @@ impl<'a> Evaluator<'_, 'a> {
         for (at, operand) in operands.into_iter().enumerate() {
             let span = self.body.span(node);
             let body = self.body;
+            let side = match *body.kind(node) {
+                Kind::Binary { left, right, .. } => Some([left, right][at]),
+                _ => None,
+            };
             match self.product_of(&operand) {
                 Some(inner) => {
-                    factors.extend(inner.factors.iter().take(MAX_FACTORS / 2));
+                    // A sum that holds a product, or a variable that does, counts as one factor of that size.
+                    if side == Some(inner.node) {
+                        factors.extend(inner.factors.iter().take(MAX_FACTORS - 1));
+                    } else {
+                        factors.push(operand);
+                    }
                     if span.contains(body.span(inner.node)) {
                         inner.factors.clear();
                     }
@@ -84,6 +93,7 @@ impl<'a> Evaluator<'_, 'a> {
             factors,
             widened: None,
             is_used_as_size: false,
+            is_pointer_offset: false,
             name: "",
             constant: None,
             is_rounding: false,

@@ -169,6 +169,12 @@ impl<'a> Evaluator<'_, 'a> {
         }
     }
 
+    pub(super) fn runs_over_dataset(&self) -> bool {
+        self.loops.iter().any(|context| {
+            mentions(context.items, "dataset dataloader loader corpus shards files documents docs")
+        })
+    }
+
     /// What the total comes to count, judged from the amount, the total's name and its lifetime.
     pub(super) fn total_meaning(
         &mut self,
@@ -182,10 +188,9 @@ impl<'a> Evaluator<'_, 'a> {
         {
             return None;
         }
-        let runs_over = |words| self.loops.iter().any(|context| mentions(context.items, words));
-        let is_lasting = !wording.is_per_batch()
-            && (total.trail.is_stored
-                || runs_over("dataset dataloader loader corpus shards files documents docs"));
+
+        let is_lasting =
+            !wording.is_per_batch() && (total.trail.is_stored || self.runs_over_dataset());
         let over_time = |meaning: Meaning| match meaning.quantity {
             Quantity::BatchTokens if is_lasting => {
                 Meaning { quantity: Quantity::Tokens, ..meaning.lasting() }
@@ -234,15 +239,16 @@ impl<'a> Evaluator<'_, 'a> {
             .flatten()
             .filter(|meaning| meaning.is_size() || meaning.is_count());
         let best = candidates.rev().max_by_key(|meaning| {
-            (!meaning.is_guess(), over_time(*meaning).is_large(), meaning.basis)
+            (!meaning.is_guess(), over_time(*meaning).is_large(), meaning.is_lasting, meaning.basis)
         })?;
         let was_wide = self
             .narrowing_of(amount)
             .is_some_and(|draft| draft.from.width.is_some_and(Width::is_wide));
         let is_every_parameter = best.quantity == Quantity::Elements
             && self.loops.iter().any(|context| PARAMETER_LISTS.contains(&context.items));
-        let is_backed =
-            is_every_parameter || (wording.is_tally() && is_lasting && (is_float || was_wide));
+        // A stored size that grows by lengths which had to be narrowed for it.
+let is_stored_size = is_lasting && was_wide && best.quantity == Quantity::Bytes;
+let is_backed = is_every_parameter || is_stored_size || (wording.is_tally() && is_lasting && (is_float || was_wide));
         let best = if is_backed { best.at_least(Basis::Name) } else { best };
         // A float that adds up anything but a count is a measurement.
         let is_measurement = is_float
