@@ -140,13 +140,12 @@ impl Project {
             found.into_iter().map(|(rule, it)| locator.diagnostic(rule, it)).collect();
 
         let mut suppressions = Suppressions::new(source, module);
-        findings.iter_mut().for_each(|finding| suppressions.cover(finding));
+        suppressions.cover(&mut findings);
         if let Some(rule) = settings.rules.iter().find(|rule| rule.name == UNUSED_SUPPRESSION) {
-            for fault in suppressions.faults(&self.rules, &settings.rules) {
-                let mut finding = locator.diagnostic(rule, fault);
-                suppressions.cover(&mut finding);
-                findings.push(finding);
-            }
+            let faults = suppressions.faults(&self.rules, &settings.rules).into_iter();
+            let mut faults: Vec<_> = faults.map(|fault| locator.diagnostic(rule, fault)).collect();
+            suppressions.cover(&mut faults);
+            findings.extend(faults);
         }
         if settings.is_test == Some(true) {
             findings.iter_mut().for_each(|finding| finding.confidence = Confidence::Possible);

@@ -37,11 +37,11 @@ pub enum ColumnUnit {
 }
 
 impl ColumnUnit {
-    fn length(self, character: char) -> usize {
+    fn length(self, text: &str) -> usize {
         match self {
-            Self::Character => 1,
-            Self::Utf16 => character.len_utf16(),
-            Self::Utf8 => character.len_utf8(),
+            Self::Character => text.chars().count(),
+            Self::Utf16 => text.encode_utf16().count(),
+            Self::Utf8 => text.len(),
         }
     }
 }
@@ -129,8 +129,7 @@ impl Source {
         Position {
             cell: cell.map(|cell| cell.number),
             line: (line - first_line) as u32 + 1,
-            column: before.chars().map(|character| unit.length(character)).sum::<usize>() as u32
-                + 1,
+            column: unit.length(before) as u32 + 1,
         }
     }
 
@@ -142,7 +141,7 @@ impl Source {
         let line = self.line_span(start);
         let mut units = 0;
         let reached = self.text()[line.range()].char_indices().find(|&(_, character)| {
-            units += unit.length(character);
+            units += unit.length(character.encode_utf8(&mut [0; 4]));
             units >= column as usize
         });
         reached.map_or(line.end, |(at, _)| start + at as u32)

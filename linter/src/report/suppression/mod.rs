@@ -6,6 +6,7 @@ mod scope;
 use std::sync::Arc;
 
 use directive::{Directive, directives_in};
+use rustc_hash::FxHashSet;
 use scope::{Layout, Scope, has_blank_line};
 
 use super::{
@@ -30,6 +31,32 @@ struct Suppression {
     ends_block: bool,
     /// One for each of the directive's rules.
     is_used: Vec<bool>,
+}
+
+/// A place at which a finding can be suppressed.
+struct Anchor {
+    rule: &'static str,
+    offset: u32,
+    finding: usize,
+    /// `None` for a declaration, which stands for every site.
+    site: Option<Span>,
+}
+
+impl Anchor {
+    fn all_of((index, finding): (usize, &Diagnostic)) -> impl Iterator<Item = Self> {
+        let own_file = &finding.location.source;
+        let declarations = (finding.related.iter())
+            .filter(|it| it.role == Role::Declaration && Arc::ptr_eq(&it.location.source, own_file))
+            .map(|related| (related.location.span.start, None));
+        let sites = finding.sites().map(|site| (site.span.start, Some(site.span)));
+        let rule = finding.rule.name;
+        sites.chain(declarations).map(move |(offset, site)| Self {
+            rule,
+            offset,
+            finding: index,
+            site,
+        })
+    }
 }
 
 impl<'a> Suppressions<'a> {
@@ -65,29 +92,30 @@ impl<'a> Suppressions<'a> {
         Self { source, module, all }
     }
 
-    /// Hides the finding, or those of its sites that are covered.
-    pub fn cover(&mut self, finding: &mut Diagnostic) {
-        let own_file = &finding.location.source;
-        let declarations: Vec<_> = (finding.related.iter())
-            .filter(|it| it.role == Role::Declaration && Arc::ptr_eq(&it.location.source, own_file))
-            .map(|related| related.location.span)
-            .collect();
-        let mut covered = Vec::new();
+    /// Hides the findings, or those of their sites, that are covered.
+    pub fn cover(&mut self, findings: &mut [Diagnostic]) {
+        let mut anchors: Vec<_> = findings.iter().enumerate().flat_map(Anchor::all_of).collect();
+        anchors.sort_unstable_by_key(|anchor| (anchor.rule, anchor.offset));
+        let mut covered = FxHashSet::default();
         for Suppression { directive, scope, is_used, .. } in &mut self.all {
             for (name, is_used) in directive.rules.iter().zip(is_used) {
-                if self.source.text()[name.range()] != *finding.rule.name {
-                    continue;
+                let rule = &self.source.text()[name.range()];
+                let index =
+                    |offset| anchors.partition_point(|it| (it.rule, it.offset) < (rule, offset));
+                let within = |span: &Span| &anchors[index(span.start)..index(span.end)];
+                let owned = scope.owners.iter().chain([&directive.comment]).flat_map(within);
+                let in_header = scope.header.iter().flat_map(within).filter(|it| it.site.is_some());
+                for anchor in owned.chain(in_header) {
+                    covered.insert((anchor.finding, anchor.site));
+                    *is_used = true;
                 }
-                let covers_all = declarations.iter().any(|&declaration| scope.owns(declaration));
-                let is_covered = |&site: &Span| {
-                    covers_all || scope.covers_site(site) || directive.comment.contains(site)
-                };
-                let before = covered.len();
-                covered.extend(finding.sites().map(|site| site.span).filter(is_covered));
-                *is_used |= covered.len() > before;
             }
         }
-        finding.cover(HiddenBy::Suppression, |site| covered.contains(&site));
+        for (index, finding) in findings.iter_mut().enumerate() {
+            let is_covered =
+                |site| [None, Some(site)].iter().any(|&it| covered.contains(&(index, it)));
+            finding.cover(HiddenBy::Suppression, is_covered);
+        }
     }
 
     /// The suppressions that are malformed, name no rule, or hid nothing from a rule that ran.

@@ -4,26 +4,11 @@ use crate::Span;
 use crate::ir::{Language, Module};
 use crate::report::{Nesting, Source};
 
-#[derive(Default)]
 pub(super) struct Scope {
     /// Statements, fields and functions.
     pub owners: Vec<Span>,
     /// The head of the statement around it, if a formatter may have moved the comment from there.
     pub header: Option<Span>,
-}
-
-impl Scope {
-    pub fn owns(&self, place: Span) -> bool {
-        self.owners.iter().any(|&owner| starts_in(place, owner))
-    }
-
-    pub fn covers_site(&self, site: Span) -> bool {
-        self.owns(site) || self.header.is_some_and(|header| starts_in(site, header))
-    }
-}
-
-fn starts_in(place: Span, span: Span) -> bool {
-    (span.start..span.end).contains(&place.start)
 }
 
 pub(super) struct Layout<'a> {
