@@ -138,9 +138,13 @@ impl Workspace {
 
     pub fn project(&mut self, path: &Path) -> &Project {
         let around = self.folders.iter().filter(|folder| path.starts_with(folder));
-        let folder = around.max_by_key(|folder| folder.as_os_str().len()).unwrap_or(&self.cwd);
-        self.projects.entry(folder.clone()).or_insert_with(|| {
-            let options = Options { cwd: folder.clone(), ..Options::default() };
+        let folder = match around.max_by_key(|folder| folder.as_os_str().len()) {
+            Some(nearest) => nearest,
+            None if path.starts_with(&self.cwd) => &self.cwd,
+            None => path.parent().unwrap_or(path),
+        };
+        self.projects.entry(folder.into()).or_insert_with(|| {
+            let options = Options { cwd: folder.into(), ..Options::default() };
             Project::new(self.files.clone(), widthlint_rules::RULES, options)
                 .expect("the default options name no rule, pattern or file")
         })
