@@ -22,7 +22,9 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     (lastRestart = lastRestart
       .then(stop)
       .then(() => start(python, log))
-      .catch(explain));
+      .catch((error: unknown) => {
+        explain(error, log);
+      }));
 
   context.subscriptions.push(
     log,
@@ -87,7 +89,9 @@ async function pythonExtension(log: vscode.LogOutputChannel): Promise<PythonExte
   }
 }
 
-function explain(error: unknown): void {
+function explain(error: unknown, log: vscode.LogOutputChannel): void {
   const reason = error instanceof Error ? error.message : String(error);
-  void vscode.window.showErrorMessage(`Cannot start widthlint: ${reason}`);
+  const message = `Cannot start widthlint: ${reason}`;
+  log.error(message);
+  void vscode.window.showErrorMessage(message);
 }
