@@ -244,11 +244,16 @@ pub(crate) fn ends_with_any(name: &str, words: &str) -> bool {
 }
 
 /// The effect of a project's function whose name says more than its body would.
-pub(crate) fn effect_by_purpose(name: &str) -> Option<Effect> {
-    if starts_with_any(
-        name,
-        "log trace debug dbg info warn warning print println eprintln printf fprintf",
-    ) {
+pub(crate) fn effect_by_purpose(name: &str, is_in_wait: bool) -> Option<Effect> {
+    // `log_progress` in a wait only reports, but `trace_ray` may be all that a loop does.
+    let is_plain =
+        split(name).count() == 1 || name.ends_with('!') || !name.contains(char::is_lowercase);
+    if (is_plain || is_in_wait)
+        && starts_with_any(
+            name,
+            "log trace debug dbg info warn warning print println eprintln printf fprintf",
+        )
+    {
         Some(Effect::Log)
     } else {
         mentions(name, "assert").then_some(Effect::Require)
@@ -269,7 +274,11 @@ pub(crate) fn effect_by_name(name: &str) -> Option<Effect> {
         () if mentions(name, "sleep delay") => Effect::Pause(Pause::Sleep),
         () if mentions(name, "wait park backoff") => Effect::Pause(Pause::Block),
         () if mentions(name, "yield") => Effect::Pause(Pause::Yield),
-        () if mentions(name, "relax") => Effect::Pause(Pause::Hint),
+        () if mentions(name, "relax")
+            && (split(name).count() == 1 || mentions(name, "cpu spin")) =>
+        {
+            Effect::Pause(Pause::Hint)
+        }
         () if mentions(name, TIME_WORDS) => Effect::Clock,
         () if starts_with_any(name, "is has should") => Effect::Pure,
         () => return None,
@@ -279,7 +288,7 @@ pub(crate) fn effect_by_name(name: &str) -> Option<Effect> {
 /// The same for a function whose result is tested, and so tells whether it succeeded.
 pub(crate) fn effect_of_test(name: &str) -> Option<Effect> {
     Some(match () {
-        () if mentions(name, "wait") => return None,
+        () if mentions(name, "wait until for timed timeout blocking") => return None,
         () if mentions(name, "pop push dequeue enqueue") => Effect::TryTransfer(Failure::Falsy),
         () if starts_with_any(name, "try") && mentions(name, "recv receive send") => {
             Effect::TryTransfer(Failure::Falsy)

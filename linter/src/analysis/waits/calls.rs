@@ -49,7 +49,7 @@ impl<'a> Walker<'a, '_> {
             .then_some(Effect::Pause(Pause::Block))
             .or(library)
             .or(is_conversion.then_some(Effect::Same))
-            .or_else(|| waits::effect_by_purpose(call.name));
+            .or_else(|| waits::effect_by_purpose(call.name, self.declares_waiting));
         if let Some(effect) = listed {
             return self.apply(frame, call, effect, path);
         }
@@ -58,7 +58,13 @@ impl<'a> Walker<'a, '_> {
             self.is_settled = true;
         }
         let callees = self.callees(frame, call);
-        let as_test = || waits::effect_of_test(call.name).filter(|_| frame.is_condition(call.node));
+        let as_test = || {
+            waits::effect_of_test(call.name).filter(|&effect| match frame.tester(call.node) {
+                // Elsewhere, and in Python, a plain `pop` may block or be a list's.
+                Some(Kind::Loop { .. }) if frame.language() != Language::Python => true,
+                tester => tester.is_some() && effect == Effect::Pure,
+            })
+        };
         if callees.is_empty()
             && let Some(effect) = waits::effect_by_name(call.name).or_else(as_test)
         {
@@ -201,7 +207,7 @@ impl<'a> Walker<'a, '_> {
         if call.receiver.is_none()
             && inputs.is_polled()
             && !mentions(call.name, WRITE_WORDS)
-            && frame.is_condition(call.node)
+            && frame.tester(call.node).is_some()
         {
             return vec![(path, inputs)];
         }

@@ -272,7 +272,12 @@ impl<'a> Walker<'a, '_> {
             && mentions(place_name(frame.body, node), LOCK_WORDS);
         let outcomes = self.top_level(frame, node, path);
         self.then(outcomes, |walker, mut path, sample| {
-            match sample.poll.filter(|_| matches!(kind, Kind::Call { .. })).map(|poll| poll.how) {
+            let is_call = matches!(kind, Kind::Call { .. });
+            match sample.poll.filter(|_| is_call).map(|poll| poll.how) {
+                // Nobody reads a clock to drop the time: `update_timers()` is something else.
+                None if is_call && sample.budget == Some(Budget::Clock) => {
+                    return walker.work(&path);
+                }
                 Some(Polling::Modify) => return walker.work(&path),
                 Some(Polling::Call) => path.unseen = Unseen::Commands,
                 _ => {}

@@ -136,16 +136,15 @@ impl<'a> Frame<'a> {
             .filter_map(move |(node, _)| Operation::at(self.body, node, self.language()))
     }
 
-    /// Whether the node is within the condition of an `if` or a loop.
-    pub fn is_condition(self, wanted: NodeId) -> bool {
+    /// The `if` or the loop whose condition holds the node.
+    pub fn tester(self, wanted: NodeId) -> Option<&'a Kind> {
         let span = self.body.span(wanted);
-        self.body.nodes().skip(wanted.index()).take(CONDITION_REACH).any(|(_, node)| {
-            match node.kind {
-                Kind::If { condition, .. } | Kind::Loop { condition: Some(condition), .. } => {
-                    self.body.span(condition).contains(span)
-                }
-                _ => false,
+        let later = self.body.nodes().skip(wanted.index()).take(CONDITION_REACH);
+        later.map(|(_, node)| &node.kind).find(|kind| match kind {
+            Kind::If { condition, .. } | Kind::Loop { condition: Some(condition), .. } => {
+                self.body.span(*condition).contains(span)
             }
+            _ => false,
         })
     }
 }
