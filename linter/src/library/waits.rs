@@ -72,6 +72,8 @@ pub(crate) enum Effect {
     Log,
     /// A function of its operands.
     Pure,
+    /// Wraps its operand as a success or as a failure.
+    Wrap(bool),
     /// True when its operand is.
     Same,
     /// True when its operand is not.
@@ -127,9 +129,11 @@ const RUST: Table<Effect> = &[
         "get clone as_ref as_mut deref borrow into from matches! black_box add offset contains \
          wrapping_add wrapping_sub saturating_add saturating_sub saturating_mul duration_since \
          from_secs from_millis from_micros from_nanos as_secs as_millis as_micros as_nanos \
-         as_secs_f32 as_secs_f64 iter iter_mut enumerate all any Ok Some Err",
+         as_secs_f32 as_secs_f64 iter iter_mut enumerate all any",
         Effect::Pure,
     ),
+    ("Ok Some", Effect::Wrap(true)),
+    ("Err", Effect::Wrap(false)),
     ("is_ok is_some ok likely unlikely", Effect::Same),
     ("is_err is_none", Effect::Opposite),
     ("unwrap expect", Effect::Require),

@@ -21,8 +21,10 @@ pub(super) enum Jump<'a> {
 
 /// Whether a value of that truth matches the pattern.
 fn matches(pattern: &Pattern, truth: Option<bool>) -> Option<bool> {
-    let Pattern::Variant { name, .. } = pattern else { return None };
+    let Pattern::Variant { name, fields } = pattern else { return None };
+    let names_error = fields.iter().any(|(_, field)| matches!(field, Pattern::Variant { .. }));
     match last_segment(name) {
+        "Err" if truth == Some(false) && names_error => Some(means_empty(pattern)),
         "Some" | "Ok" | "Ready" | "Success" => truth,
         "None" | "Err" | "Pending" | "Empty" => truth.map(|truth| !truth),
         _ => None,
@@ -33,8 +35,10 @@ fn matches(pattern: &Pattern, truth: Option<bool>) -> Option<bool> {
 fn means_empty(pattern: &Pattern) -> bool {
     match pattern {
         Pattern::Variant { name, fields } => {
-            matches!(last_segment(name), "Empty" | "Full" | "WouldBlock")
-                || fields.iter().any(|(_, field)| means_empty(field))
+            matches!(
+                last_segment(name),
+                "Empty" | "Full" | "WouldBlock" | "Timeout" | "Again" | "Busy"
+            ) || fields.iter().any(|(_, field)| means_empty(field))
         }
         Pattern::Either(choices) => choices.iter().any(means_empty),
         _ => false,

@@ -24,8 +24,11 @@ impl<'a> Walker<'a, '_> {
             path.pause = pause;
             path.pause_span = Some(frame.call.map_or(frame.body.span(node), |(span, _)| span));
         }
-        // The round may go on to work, but an idle loop is sure to get here.
-        if path.budget.is_some() {
+        // This path may go on to work, but an idle loop gets here too: when its budget is spent, or
+        // when a helper or an inner loop waits for something with a timeout.
+        if path.budget.is_some()
+            || (pause == Pause::Block && (self.inner_loops > 0 || frame.depth > 0))
+        {
             self.eventual_pause = self.eventual_pause.max(pause);
         }
     }
@@ -67,6 +70,7 @@ impl<'a> Walker<'a, '_> {
         self.with_operands(frame, call.operands(), path, |walker, mut path, operands| {
             let first = operands.first().copied().unwrap_or_default();
             let sample = match effect {
+                Effect::Wrap(is_success) => first.with_truth(Some(is_success)),
                 Effect::Same => first,
                 Effect::Opposite => first.negated(),
                 Effect::Require => return walker.require(path, first),
@@ -227,5 +231,7 @@ fn is_retry<'a>(
         path.set(variable, Sample { is_read: true, ..Sample::default() });
         return is_refreshed && path.is_second_round;
     }
-    expected.is_read || expected.is_carried
+    let is_written_back =
+        matches!(frame.body.kind(node), Kind::Unary { op: UnaryOp::AddressOf, .. });
+    expected.is_read || expected.is_carried || is_written_back
 }

@@ -68,6 +68,8 @@ struct Walker<'a, 'r> {
     is_settled: bool,
     /// Some path that stays in the loop does work.
     has_worked: bool,
+    /// Some path advances a counter that is not named as a tally of rounds.
+    has_counted: bool,
     /// The budget that leads to a call which may be back-off, or a way out.
     escalation: Option<Budget>,
     /// The longest pause that a budget leads to.

@@ -150,9 +150,9 @@ impl<'a> Path<'a> {
 
     /// The start of the round after this one.
     pub fn next_round(mut self) -> Self {
-        self.variables
-            .iter_mut()
-            .for_each(|(_, sample)| sample.is_carried = sample.truth.is_none());
+        self.variables.iter_mut().for_each(|(_, sample)| {
+            sample.is_carried = sample.truth.is_none() || sample.budget.is_some()
+        });
         Self { variables: self.variables, is_second_round: true, ..Self::default() }
     }
 }

@@ -86,6 +86,7 @@ pub(super) fn find<'a>(
             steps: 0,
             is_settled: false,
             has_worked: false,
+            has_counted: false,
             escalation: None,
             eventual_pause: Pause::None,
         };
@@ -143,7 +144,7 @@ impl<'a> Walker<'a, '_> {
             path.poll.is_some_and(|poll| {
                 poll.how > Polling::Read
                     || path.takes_lock
-                    || !self.has_worked
+                    || !(self.has_worked || self.has_counted)
                     || (poll.is_on_queue() && !path.is_guess)
             })
         };

@@ -39,6 +39,8 @@ impl<'a> Walker<'a, '_> {
             Kind::Int { value, .. } => vec![(path, Sample::known(*value != 0))],
             Kind::Bool(value) => vec![(path, Sample::known(*value))],
             Kind::Null => vec![(path, Sample::known(false))],
+            // The IR does not keep what fills an f-string's holes.
+            Kind::Str(text) if text.contains("{}") => self.work(&path),
             Kind::Float(_) | Kind::Str(_) | Kind::SizeOf | Kind::Closure { .. } => {
                 vec![(path, Sample::default())]
             }
@@ -332,6 +334,8 @@ impl<'a> Walker<'a, '_> {
         if (is_update && !is_count && !value.is_polled()) || (!is_update && self.advances(value)) {
             return self.work(&path);
         }
+
+        self.has_counted |= is_count && !mentions(variable.1, TALLY_WORDS);
         let budget = if is_count { Some(Budget::Counter) } else { value.budget.max(path.budget) };
         let stored = match is_update {
             true => Sample { budget, is_carried: false, ..value.with_truth(None) },
