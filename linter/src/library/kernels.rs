@@ -193,6 +193,16 @@ pub(crate) fn is_small_tensor(name: &str) -> bool {
     )
 }
 
+/// An element type of 8 bytes or more, or the index type of a template.
+pub(crate) fn is_bulky_element(name: &str) -> bool {
+    matches!(name, "double" | "double2" | "float4" | "int4" | "uint4" | "index_t" | "offset_t")
+}
+
+/// PyTorch refuses to make one of these for a tensor of 2^31 elements.
+pub(crate) fn is_32_bit_accessor(name: &str) -> bool {
+    name.ends_with("Accessor32")
+}
+
 /// Tables that PyTorch makes int64 unless it is told otherwise. Serving and routing code tells it.
 pub(crate) fn is_usually_int64(table: &str) -> bool {
     mentions(table, "label labels target targets indices index ids offsets offset y positions")

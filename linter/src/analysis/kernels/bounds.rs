@@ -118,9 +118,7 @@ impl<'a> Walk<'a, '_> {
             return None;
         }
         // Triton types an integer argument by its value, so only the others' types are limits.
-        let is_limited = self.language() != Language::Python
-            && bound.bits.narrow().is_some()
-            && !(bound.whole.is_scaled && bound.size().basis == Basis::Word);
+        let is_limited = self.language() != Language::Python && bound.bits.narrow().is_some();
         match bound.size() {
             size if size.is_guess() => is_limited.then(|| value.size().at_most(INT32_MAX)),
             // The end of a segment is named after the segment, not after what it counts.
@@ -129,14 +127,24 @@ impl<'a> Walk<'a, '_> {
             }
             // A C++ loop with a compile-time bound is unrolled over one tile.
             size if is_before && matches!(bound.bits, Bits::Weak) => Some(size.at_most(1024.0)),
+            // A product can wrap by itself, but then the index is not the first thing to break.
+            size if is_limited && bound.whole.is_scaled => {
+                Some(Size { utmost: size.utmost, ..size.at_most(INT32_MAX) })
+            }
             size if is_limited => Some(size.at_most(INT32_MAX)),
             size => Some(size),
         }
     }
 
-    pub fn size_by_name(&self, name: &str, is_index: bool) -> Option<Size> {
-        let naming = kernels::naming(name, is_index, self.has_heads)?;
-        Some(Size::named(naming, &self.assumptions.scale))
+    fn naming(&self, name: &'a str, is_index: bool) -> Option<Naming> {
+        let mut known = self.namings.borrow_mut();
+        *known
+            .entry((name, is_index))
+            .or_insert_with(|| kernels::naming(name, is_index, self.has_heads))
+    }
+
+    pub fn size_by_name(&self, name: &'a str, is_index: bool) -> Option<Size> {
+        Some(Size::named(self.naming(name, is_index)?, &self.assumptions.scale))
     }
 
     /// What a value is once it has a name: its bound and its name may know more than its origin.
@@ -153,7 +161,7 @@ impl<'a> Walk<'a, '_> {
         let bound = self.bound_of(name, value, span.start, false);
         let by_name = || {
             let is_open = value.whole.is_position() && source != Source::Lane;
-            let naming = kernels::naming(name, true, self.has_heads).filter(|_| is_open)?;
+            let naming = self.naming(name, true).filter(|_| is_open)?;
             let size = Size::named(naming, &self.assumptions.scale);
             let is_telling = match naming {
                 Naming::Ambiguous => false,

@@ -238,7 +238,9 @@ fn parameter<'a>(
         Language::Python => matches!(value.bits, Bits::Weak) || kernels::is_scalar(&param.name),
         _ => matches!(value.form, Form::Number) && !matches!(value.bits, Bits::Unknown),
     };
-    value.base = Some(param.name.as_str()).filter(|_| !is_integer);
+    let is_bounded =
+        param.ty.as_ref().and_then(|ty| ty.name()).is_some_and(kernels::is_32_bit_accessor);
+    value.base = Some(param.name.as_str()).filter(|_| !is_integer && !is_bounded);
     if let Some(given) = given {
         value.whole = value::Term { source: None, is_scaled: false, ..given.whole };
         if given.whole.stride.is_none() {
@@ -252,7 +254,7 @@ fn parameter<'a>(
 }
 
 /// Where the host and the kernel both say what a parameter counts, the more modest is believed.
-fn launched_size(walk: &Walk, name: &str, given: Size) -> Size {
+fn launched_size<'a>(walk: &Walk<'a, '_>, name: &'a str, given: Size) -> Size {
     let body = walk.frame.body;
     let splits_an_id = || {
         body.nodes().any(|(_, node)| {

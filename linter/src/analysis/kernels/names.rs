@@ -232,11 +232,15 @@ impl<'a> Walk<'a, '_> {
     }
 
     fn resolve(&self, ty: &'a Type, scope: Scope<'a>, hops: u8) -> Value<'a> {
-        let pointer = |to| {
+        let pointer = |to: &'a Type| {
             let element = self.resolve(to, scope, hops);
             let form =
                 if let Form::Record(_) = element.form { element.form } else { Form::Pointer };
-            let bits = if let Bits::Weak = element.bits { Bits::Unknown } else { element.bits };
+            let bits = match element.bits {
+                Bits::Unknown if to.name().is_some_and(kernels::is_bulky_element) => Bits::Wide,
+                Bits::Weak => Bits::Unknown,
+                bits => bits,
+            };
             Value { element: Some(bits), ..Value::of(form) }
         };
         match &ty.kind {

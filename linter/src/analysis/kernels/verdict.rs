@@ -121,11 +121,12 @@ impl<'a> Walk<'a, '_> {
         }
         // Outside Triton, a bare block id is as often a tensor's number or a tile's as a row's.
         let is_row_evident = match (term.index.basis, self.language()) {
-            (basis, Language::Rust) => basis >= Basis::Word,
+            (basis, Language::Rust) => basis >= Basis::Word && term.stride.is_none(),
             (Basis::Guess, _) => term.stride.is_none() && term.factors >= Basis::Word,
             _ => true,
         };
-        // Tables of indices stay far smaller than the tensors that they index.
+        // Tables of indices stay far smaller than the tensors that they index, and 2^31 vectors
+        // of 16 bytes leave no room for a second tensor.
         let is_table = match access.address.element {
             Some(Bits::Narrow(narrow)) => narrow.width.bits() == 32,
             element => matches!(element, Some(Bits::Wide)),
@@ -209,7 +210,16 @@ impl<'a> Walk<'a, '_> {
                 _ => {}
             }
         }
-        let inside = strided.into_iter().fold(contiguous, |size, (_, axis)| size.times(axis));
+        // Several axes that nothing describes do not add up to evidence.
+        let modest = |axis: Size| {
+            if axis.is_guess() && axis.usual <= Size::UNKNOWN.usual {
+                Size { usual: 4.0, ..axis }
+            } else {
+                axis
+            }
+        };
+        let inside =
+            strided.into_iter().fold(contiguous, |size, (_, axis)| size.times(modest(axis)));
         let width = Size::of(Axis::Width, scale);
         match outer {
             Some(stride) if access.escapes && kernels::is_batch_stride(stride.name) => {

@@ -1,5 +1,7 @@
 //! Runs through a function once, keeping a value for each variable.
 
+use std::cell::RefCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bounds::Bounds;
@@ -9,7 +11,7 @@ use super::value::{Access, At, Bits, Form, Source, Suspect, Term, Value};
 use crate::analysis::Assumptions;
 use crate::analysis::resolve::{File, Resolver};
 use crate::ir::{BinaryOp, Body, Function, Kind, NodeId, Pattern, Type, UnaryOp};
-use crate::library::kernels::{self, Intrinsic};
+use crate::library::kernels::{self, Axis, Intrinsic, Naming};
 use crate::{Language, Span};
 
 /// The nodes that one walk may evaluate: so many for each of its function's, and so many more for
@@ -37,6 +39,7 @@ pub(super) struct Walk<'a, 'w> {
     pub launches: Vec<Launch<'a>>,
     /// Where the helpers that were followed start, in the checked file.
     pub followed: FxHashSet<u32>,
+    pub namings: RefCell<FxHashMap<(&'a str, bool), Option<Naming>>>,
     budget: usize,
 }
 
@@ -96,6 +99,7 @@ impl<'a, 'w> Walk<'a, 'w> {
             accesses: Vec::new(),
             launches: Vec::new(),
             followed: FxHashSet::default(),
+            namings: RefCell::default(),
         }
     }
 
@@ -360,6 +364,14 @@ impl<'a, 'w> Walk<'a, 'w> {
         let size = match end.size().is_guess() && start.whole.outgrows_tile() {
             true => start.size(),
             false => end.size(),
+        };
+        // A sequence that is taken one position at a time is a few decoding steps, not a context.
+        let is_stepwise =
+            step.is_none() && !end.whole.counts_tiles && size.axis == Some(Axis::Sequence);
+        let size = if is_stepwise && self.language() == Language::Python {
+            Size { usual: Size::UNKNOWN.usual, ..size }
+        } else {
+            size
         };
         let source = start.whole.source.max(Some(Source::Loop));
         let whole = Term {
