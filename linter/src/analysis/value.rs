@@ -109,8 +109,8 @@ pub(crate) struct Trail<'a> {
     pub is_generic: bool,
     /// A list that a loop keeps extending.
     pub is_growing: bool,
-/// A slice of a bounded length, cut from a longer one.
-pub is_piece: bool,
+    /// A slice of a bounded length, cut from a longer one.
+    pub is_piece: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -124,9 +124,10 @@ pub(crate) struct Unsigned<'a> {
 pub(crate) enum Memory {
     Dedicated,
     /// Shared or host memory.
-Borrowed,
-/// The two segments of a graphics adapter. Alone, "local" is also a memory space of kernels.
-Local, NonLocal,
+    Borrowed,
+    /// The two segments of a graphics adapter. Alone, "local" is also a memory space of kernels.
+    Local,
+    NonLocal,
 }
 
 pub(crate) fn identify(parts: impl Hash) -> u64 {

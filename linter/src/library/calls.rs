@@ -73,8 +73,8 @@ pub(crate) enum Behaviour {
     /// Returns bytes.
     Encodes,
     /// Returns token ids if its receiver is a tokenizer, and the bytes of a text if not.
-Tokenizes,
-/// Writes a number as its bytes.
+    Tokenizes,
+    /// Writes a number as its bytes.
     WritesRaw,
     /// `value.to_bytes(length)`.
     ToBytes,
@@ -170,7 +170,7 @@ const RUST_METHODS: Table<Behaviour> = &[
     ("reserve reserve_exact resize set_len", TakesLength),
     ("as_bytes into_bytes encode_to_vec", Encodes),
     ("get_ids token_to_id", Tokenizes),
-("to_le_bytes to_be_bytes to_ne_bytes", WritesRaw),
+    ("to_le_bytes to_be_bytes to_ne_bytes", WritesRaw),
 ];
 
 /// By their last two segments, or their last.
@@ -258,7 +258,7 @@ const PYTHON_METHODS: Table<Behaviour> = &[
     ("extend update", Extend),
     ("read getvalue getbuffer SerializeToString", Encodes),
     ("encode encode_ordinary tokenize text_to_ids convert_tokens_to_ids encode_as_ids", Tokenizes),
-("tobytes tofile", WritesRaw),
+    ("tobytes tofile", WritesRaw),
     ("to_bytes", ToBytes),
     ("item tolist", PlainInt),
     ("pack", Pack),

@@ -130,9 +130,9 @@ const WORDS: Table<Classes> = &[
     ("dedicated vram", DEDICATED),
     ("shared host system sys nonlocal gtt", BORROWED),
     ("local nonlocal", LOCAL),
-("non nonlocal", NEGATION),
-("device gpu video", DEVICE),
-("used usage allocated peak reserved required", IN_USE),
+    ("non nonlocal", NEGATION),
+    ("device gpu video", DEVICE),
+    ("used usage allocated peak reserved required", IN_USE),
     ("uma unified integrated apu igpu", UNIFIED),
     ("per", RATE),
 ];
@@ -289,7 +289,13 @@ impl Wording {
                 || (self.has(AXIS) && is_measured)
                 || (self.is(SAMPLES) && self.words == 1)
             {
-                named(Quantity::Dimension)} else if self.is(ID) && self.is_of(DOCUMENT | DATASET | SAMPLES) && !self.is_per_batch() { Meaning::new(Quantity::Samples, Basis::Guess).lasting() } else if self.is_tally() {
+                named(Quantity::Dimension)
+            } else if self.is(ID)
+                && self.is_of(DOCUMENT | DATASET | SAMPLES)
+                && !self.is_per_batch()
+            {
+                Meaning::new(Quantity::Samples, Basis::Guess).lasting()
+            } else if self.is_tally() {
                 Meaning::new(Quantity::Samples, Basis::Guess)
             } else if self.is(EXTENT | POSITION) && self.has(SHORT_TEXT) {
                 Meaning::new(Quantity::Dimension, Basis::Guess)
@@ -377,7 +383,16 @@ impl Wording {
     }
 
     pub fn memory(self) -> Option<Memory> {
-        if !self.has(MEMORY | DEDICATED) || self.has(IN_USE) { None } else if self.has(LOCAL) { Some(if self.has(NEGATION) { Memory::NonLocal } else { Memory::Local }) } else if self.has(BORROWED) { Some(Memory::Borrowed) } else { (self.has(DEDICATED) || (self.has(DEVICE) && self.has(COUNT | LIMIT))).then_some(Memory::Dedicated) }
+        if !self.has(MEMORY | DEDICATED) || self.has(IN_USE) {
+            None
+        } else if self.has(LOCAL) {
+            Some(if self.has(NEGATION) { Memory::NonLocal } else { Memory::Local })
+        } else if self.has(BORROWED) {
+            Some(Memory::Borrowed)
+        } else {
+            (self.has(DEDICATED) || (self.has(DEVICE) && self.has(COUNT | LIMIT)))
+                .then_some(Memory::Dedicated)
+        }
     }
 }
 

@@ -290,8 +290,10 @@ impl<'a> Evaluator<'_, 'a> {
         right: &Value<'a>,
     ) -> Option<Memory> {
         let borrowed = match (left.trail.memory, right.trail.memory) {
-            (Some(Memory::Dedicated), Some(Memory::Borrowed)) | (Some(Memory::Dedicated | Memory::Local), Some(Memory::NonLocal)) => right,
-(Some(Memory::Borrowed), Some(Memory::Dedicated)) | (Some(Memory::NonLocal), Some(Memory::Dedicated | Memory::Local)) => left,
+            (Some(Memory::Dedicated), Some(Memory::Borrowed))
+            | (Some(Memory::Dedicated | Memory::Local), Some(Memory::NonLocal)) => right,
+            (Some(Memory::Borrowed), Some(Memory::Dedicated))
+            | (Some(Memory::NonLocal), Some(Memory::Dedicated | Memory::Local)) => left,
             (one, other) => return one.or(other),
         };
         if op == BinaryOp::Add && !self.is_device && !self.is_under_unified_memory_test() {

@@ -356,12 +356,18 @@ impl<'a> Evaluator<'_, 'a> {
                 Value::unknown()
             }
             Behaviour::Encodes => Value { name: first.name, ..self.query.bytes() },
-            Behaviour::Tokenizes if call.name != "encode" || mentions(first.name, "tokenizer tokeniser tok enc sp spm tiktoken") => {
- let id = Value { meaning: Some(Meaning::new(Quantity::TokenId, Basis::Source)), ..Value::plain() };
- if call.name.ends_with("_id") { id } else { self.query.sequence(id) }
-}
-Behaviour::Tokenizes => Value { name: first.name, ..Value::of(Form::Text("")) },
-Behaviour::WritesRaw => {
+            Behaviour::Tokenizes
+                if call.name != "encode"
+                    || mentions(first.name, "tokenizer tokeniser tok enc sp spm tiktoken") =>
+            {
+                let id = Value {
+                    meaning: Some(Meaning::new(Quantity::TokenId, Basis::Source)),
+                    ..Value::plain()
+                };
+                if call.name.ends_with("_id") { id } else { self.query.sequence(id) }
+            }
+            Behaviour::Tokenizes => Value { name: first.name, ..Value::of(Form::Text("")) },
+            Behaviour::WritesRaw => {
                 self.note_written(&first);
                 let is_array = self.language == Language::Python;
                 if is_array { self.query.bytes() } else { Value::unknown() }
@@ -439,7 +445,9 @@ Behaviour::WritesRaw => {
             }
             _ => of.library.map(|_| false).filter(|_| of.library != Some(Library::Standard)),
         };
-        let meaning = if of.trail.is_piece { Some(Meaning::CAPPED) } else if of.trail.is_growing {
+        let meaning = if of.trail.is_piece {
+            Some(Meaning::CAPPED)
+        } else if of.trail.is_growing {
             Some(Meaning::new(Quantity::Elements, Basis::Source))
         } else if of.name == "metadata" && self.language == Language::Rust && !of.is_typed() {
             Some(Meaning::new(Quantity::Bytes, Basis::Name))

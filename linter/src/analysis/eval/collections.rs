@@ -125,8 +125,8 @@ impl<'a> Evaluator<'_, 'a> {
                 self.query.sequence(self.element(first))
             }
             Behaviour::Windows => {
-let mut piece = first;
-piece.trail.is_piece = true;
+                let mut piece = first;
+                piece.trail.is_piece = true;
                 self.query.sequence(piece)
             }
             Behaviour::Range => {

@@ -205,16 +205,27 @@ impl<'a> Evaluator<'_, 'a> {
 
     /// What a value counts, given the place where it is narrowed.
     fn narrowed_meaning(&self, from: &Value<'a>, to: Width) -> Option<Meaning> {
-        let (wording, function) = (Wording::of(from.name), self.function.map_or("", |function| &function.name));
+        let (wording, function) =
+            (Wording::of(from.name), self.function.map_or("", |function| &function.name));
         let Some(meaning) = from.meaning else {
-            let is_numbering = to.bits() == 16 && from.width.is_some_and(Width::is_wide) && (wording.is_index() || wording.is_count());
+            let is_numbering = to.bits() == 16
+                && from.width.is_some_and(Width::is_wide)
+                && (wording.is_index() || wording.is_count());
             return is_numbering.then_some(Meaning::new(Quantity::Dimension, Basis::Guess));
         };
-        let may_last = meaning.is_count() && !meaning.is_lasting && !meaning.is_guess() && wording.is_count() && !wording.is_per_batch();
+        let may_last = meaning.is_count()
+            && !meaning.is_lasting
+            && !meaning.is_guess()
+            && wording.is_count()
+            && !wording.is_per_batch();
         Some(match meaning.quantity {
             // A function that writes one chunk or packet is handed a bounded piece.
-            _ if meaning.is_size() && mentions(function, "chunk packet") => meaning.at_most(Basis::Guess),
-            Quantity::Bytes if Wording::of(self.destination).is_about_bytes() => meaning.at_least(Basis::Name),
+            _ if meaning.is_size() && mentions(function, "chunk packet") => {
+                meaning.at_most(Basis::Guess)
+            }
+            Quantity::Bytes if Wording::of(self.destination).is_about_bytes() => {
+                meaning.at_least(Basis::Name)
+            }
             // What goes into a checkpoint was counted over the run.
             _ if may_last && STATE_METHODS.contains(&function) => meaning.lasting(),
             _ if may_last && !to.is_float() => meaning.lasting().at_most(Basis::Guess),
@@ -243,7 +254,8 @@ impl<'a> Evaluator<'_, 'a> {
                 let is_backed = draft.meaning.is_some_and(|meaning| meaning.is_large())
                     || (is_cast && draft.from.width.is_some())
                     || language == Language::Python
-                    || by_name.is_id() || draft.is_read;
+                    || by_name.is_id()
+                    || draft.is_read;
                 draft.meaning = Some(reconcile(
                     draft.meaning,
                     if is_backed { by_name } else { by_name.at_most(Basis::Guess) },

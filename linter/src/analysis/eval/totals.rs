@@ -247,8 +247,10 @@ impl<'a> Evaluator<'_, 'a> {
         let is_every_parameter = best.quantity == Quantity::Elements
             && self.loops.iter().any(|context| PARAMETER_LISTS.contains(&context.items));
         // A stored size that grows by lengths which had to be narrowed for it.
-let is_stored_size = is_lasting && was_wide && best.quantity == Quantity::Bytes;
-let is_backed = is_every_parameter || is_stored_size || (wording.is_tally() && is_lasting && (is_float || was_wide));
+        let is_stored_size = is_lasting && was_wide && best.quantity == Quantity::Bytes;
+        let is_backed = is_every_parameter
+            || is_stored_size
+            || (wording.is_tally() && is_lasting && (is_float || was_wide));
         let best = if is_backed { best.at_least(Basis::Name) } else { best };
         // A float that adds up anything but a count is a measurement.
         let is_measurement = is_float
