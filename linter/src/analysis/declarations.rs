@@ -1,6 +1,6 @@
 //! Declarations that are too narrow for what their names say, whatever the code does with them.
 
-use super::meaning::Meaning;
+use super::meaning::{Basis, Meaning};
 use super::sites::Narrowing;
 use super::types::Context;
 use super::value::{DecidedBy, Value};
@@ -8,7 +8,7 @@ use super::{Facts, Quantity};
 use crate::Language;
 use crate::library::calls::SERIALIZED_RECORDS;
 use crate::library::vocabulary::Wording;
-use crate::library::words::last_segment;
+use crate::library::words::{last_segment, mentions};
 
 impl<'a> Facts<'a> {
     /// Token ids in 16 bits, as one finding for the file, and sizes in serialized records.
@@ -76,23 +76,30 @@ impl<'a> Facts<'a> {
         let core = value.core();
         // Eight bits are the bytes of a text, not its ids.
         let width = core.width.filter(|width| width.is_narrow() && width.bits() > 8)?;
-        (meaning.reach(&self.query.assumptions.scale) > width.max()).then(|| Narrowing {
-            span,
-            name: name.into(),
-            storage: self.storage(
-                width,
-                None,
-                core.decided
-                    .filter(|decided| !decided.file.is_checked() || !span.contains(decided.span)),
-            ),
-            meaning,
-            is_total: false,
-            is_format_field: !meaning.is_id(),
-            is_read: false,
-            is_instance: false,
-            is_doubtful: false,
-            lookup: None,
-            further: Vec::new(),
+        // One `token` in 16 bits is as often its half-precision activations.
+        let is_meant = !meaning.is_id()
+            || meaning.basis == Basis::Source
+            || mentions(name, "tokens ids id idx index");
+        (is_meant && meaning.reach(&self.query.assumptions.scale) > width.max()).then(|| {
+            Narrowing {
+                span,
+                name: name.into(),
+                storage: self.storage(
+                    width,
+                    None,
+                    core.decided.filter(|decided| {
+                        !decided.file.is_checked() || !span.contains(decided.span)
+                    }),
+                ),
+                meaning,
+                is_total: false,
+                is_format_field: !meaning.is_id(),
+                is_read: false,
+                is_instance: false,
+                is_doubtful: false,
+                lookup: None,
+                further: Vec::new(),
+            }
         })
     }
 }

@@ -7,6 +7,7 @@ mod facts;
 mod insight;
 pub mod kernels;
 pub(crate) mod meaning;
+mod product_verdicts;
 mod query;
 mod range;
 mod repairs;

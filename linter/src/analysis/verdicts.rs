@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::eval::Analysis;
-use super::eval::drafts::{NarrowingDraft, ProductDraft};
+use super::eval::drafts::NarrowingDraft;
 use super::meaning::{Basis, Meaning};
 use super::sites::{
-    Budget, IdleWideningKind, Narrowing, Product, Serialization, Storage, Total, Wrap, WrapKind,
+    Budget, IdleWideningKind, Narrowing, Serialization, Storage, Total, Wrap, WrapKind,
 };
 use super::value::{DecidedBy, Decision, Value};
 use super::width::{Library, Width};
@@ -61,7 +60,7 @@ impl<'a> Facts<'a> {
         self.storage(value.width.unwrap_or(Width::I32), value.library, value.decided)
     }
 
-    fn outgrows(&self, meaning: Meaning, width: Width) -> bool {
+    pub(super) fn outgrows(&self, meaning: Meaning, width: Width) -> bool {
         meaning.reach(&self.query.assumptions.scale) > width.max()
     }
 
@@ -86,7 +85,10 @@ impl<'a> Facts<'a> {
                     meaning,
                     is_counter: is_boxed || draft.is_by_constant || width.is_float(),
                     is_by_constant: draft.is_by_constant,
-                    is_doubtful: meaning.is_guess() || total.width.is_none() || is_one_per_step,
+                    is_doubtful: meaning.is_guess()
+                        || total.width.is_none()
+                        || is_one_per_step
+                        || function.drafts.ordered_names.contains(total.name),
                     further: Vec::new(),
                 };
                 let is_declared = |decided: &&Decision| decided.by != DecidedBy::Cast;
@@ -161,14 +163,30 @@ impl<'a> Facts<'a> {
         let is_ruled_out = draft.is_absorbed
             || !self.outgrows(meaning, width)
             || (draft.is_limit_tested && (is_python || meaning.is_id()))
-            || (width.bits() == 8 && !meaning.is_id() && meaning.basis != Basis::Source)
+            || (width.bits() == 8 && !meaning.is_id())
             || (width.is_float() && !(meaning.is_count() && meaning.is_lasting))
             || (is_blank && !(meaning.is_id() || (meaning.is_count() && meaning.is_lasting)))
             || (draft.is_read && draft.is_format_field && !meaning.is_large());
         if is_ruled_out {
             return None;
         }
+        let is_cast = draft.to.decided.is_some_and(|decided| decided.by == DecidedBy::Cast);
+        // C converts in passing, and most of what it calls bytes are those of some small part.
+        let is_part = self.language() == Language::Cpp
+            && !is_cast
+            && meaning.quantity == Quantity::Bytes
+            && meaning.basis == Basis::Name
+            && ![draft.from.name, draft.destination]
+                .iter()
+                .any(|name| Wording::of(name).is_whole());
+        // A reader has no choice of width, so only a position in a file is worth a word.
+        let is_given = draft.is_read
+            && draft.is_format_field
+            && !Wording::of(draft.destination).is_index()
+            && !Wording::of(draft.destination).is_whole();
         let is_doubtful = meaning.is_guess()
+            || is_part
+            || is_given
             || draft.is_limit_tested
             || !(meaning.is_large() || meaning.is_id() || is_short_text)
             || (is_blank && meaning.is_id())
@@ -192,119 +210,8 @@ impl<'a> Facts<'a> {
         })
     }
 
-    /// The products of one function make one finding, with the same products elsewhere in the file.
-    pub fn products(&self) -> Vec<Product> {
-        let mut sites = Vec::<Product>::new();
-        let mut by_text = BTreeMap::<(&str, bool), usize>::new();
-        for function in &self.functions {
-            let mut of_function = [None; 2];
-            for site in
-                function.drafts.products.iter().filter_map(|draft| self.product(function, draft))
-            {
-                let own = &mut of_function[usize::from(site.is_doubtful)];
-                let key = (self.text_of(site.span), site.is_doubtful);
-                let at = *by_text
-                    .entry(key)
-                    .or_insert(own.filter(|_| site.constant.is_none()).unwrap_or(sites.len()));
-                own.get_or_insert(at);
-                match sites.get_mut(at) {
-                    // A fix is offered only if it mends every site.
-                    Some(first) if first.widening.is_empty() || site.widening.is_empty() => {
-                        first.further.push(site.span);
-                        first.widening.clear();
-                    }
-                    Some(first) => {
-                        first.further.push(site.span);
-                        first.widening.extend(site.widening);
-                    }
-                    None => sites.push(site),
-                }
-            }
-        }
-        sites
-    }
-
-    fn text_of(&self, span: Span) -> &'a str {
+    pub(super) fn text_of(&self, span: Span) -> &'a str {
         self.query.text.get(span.range()).unwrap_or("")
-    }
-
-    fn product(&self, function: &Analysis<'a>, draft: &ProductDraft<'a>) -> Option<Product> {
-        // What a factor of unknown size is taken to reach.
-        const UNKNOWN_FACTOR: i128 = 1 << 16;
-        let scale = &self.query.assumptions.scale;
-        let reach_of = |factor: &Value| {
-            let plausible =
-                factor.meaning.filter(|meaning| !meaning.is_guess() && !factor.is_constant());
-            factor.range.constant().unwrap_or(
-                plausible
-                    .map_or(UNKNOWN_FACTOR, |meaning| meaning.reach(scale))
-                    .min(factor.range.high),
-            )
-        };
-        let reach = draft.factors.iter().map(reach_of).fold(1, i128::saturating_mul);
-        let varying: Vec<_> = draft.factors.iter().filter(|factor| !factor.is_constant()).collect();
-        let sizeable: Vec<_> = varying.iter().filter(|factor| reach_of(factor) > 4096).collect();
-        let known = || {
-            sizeable
-                .iter()
-                .filter_map(|factor| factor.meaning)
-                .filter(|meaning| !meaning.is_guess())
-        };
-        let large = known().find(|meaning| meaning.is_large());
-        let by_name = self.query.name_meaning(draft.name);
-        let is_bytes = [large, by_name.filter(|meaning| !meaning.is_guess())]
-            .into_iter()
-            .flatten()
-            .any(|meaning| meaning.quantity == Quantity::Bytes);
-        let meaning =
-            Meaning::new(if is_bytes { Quantity::Bytes } else { Quantity::Elements }, Basis::Name);
-        let is_small_by_name =
-            by_name.is_some_and(|meaning| !meaning.is_guess() && !meaning.is_large());
-        let is_size = draft.is_used_as_size || Wording::of(draft.name).is_size_or_address();
-        let is_meant_to_be_big = draft.widened.is_some() && is_size;
-        let has_position = sizeable.iter().any(|factor| Wording::of(factor.name).is_index());
-        let is_stated = is_meant_to_be_big && !draft.is_pointer_offset;
-        let is_activation = known().any(Meaning::is_count) && known().count() >= 2;
-        let is_sure = (large.is_some() && (is_size || draft.widened.is_some()))
-            || (is_stated
-                && (known().count() >= 2
-                    || sizeable.len() >= 3
-                    || (has_position && sizeable.len() >= 2)))
-            || (is_size && is_activation && (is_meant_to_be_big || varying.len() >= 3))
-            || (is_meant_to_be_big && sizeable.len() >= 4 && varying.len() >= 5);
-        // Unsigned constants wrap on purpose in hashes.
-        let is_wrong_constant = draft.constant.is_some()
-            && (!draft.width.is_unsigned() || is_size || draft.widened.is_some());
-        let is_hazard = is_wrong_constant
-            || (draft.is_platform_default && !draft.factors.is_empty())
-            || (reach > draft.width.max()
-                && self.outgrows(meaning, draft.width)
-                && !is_small_by_name
-                && (is_sure || (sizeable.len() >= 2 && (is_size || draft.widened.is_some()))));
-        let is_doubtful = match self.query.assumptions.oldest_numpy {
-            _ if draft.constant.is_some() => false,
-            Some((2.., _)) if draft.is_platform_default => return None,
-            _ => {
-                !is_sure || draft.is_limit_tested || draft.is_platform_default || draft.is_rounding
-            }
-        };
-        let library = draft.factors.iter().find_map(|factor| factor.library);
-        (is_hazard && !draft.factors.is_empty()).then(|| Product {
-            span: function.body.span(draft.node),
-            storage: self.storage(
-                draft.width,
-                library,
-                draft.decided.filter(|_| !draft.is_platform_default),
-            ),
-            meaning,
-            constant: draft.constant,
-            is_rounding: draft.is_rounding,
-            is_platform_default: draft.is_platform_default,
-            is_doubtful,
-            widened: draft.widened.map(|(node, _)| function.body.span(node)),
-            widening: repairs::widen_factors(self, function, draft).unwrap_or_default(),
-            further: Vec::new(),
-        })
     }
 
     pub fn serializations(&self) -> Vec<Serialization> {

@@ -52,6 +52,9 @@ const RATE: Classes = 1 << 37;
 const TRANSIENT: Classes = 1 << 38;
 const DEVICE: Classes = 1 << 39;
 const IN_USE: Classes = 1 << 40;
+const CONVERSION: Classes = 1 << 41;
+const ONE_VALUE: Classes = 1 << 42;
+const WHOLE: Classes = 1 << 43;
 
 const WORDS: Table<Classes> = &[
     ("bytes nbytes byte bytesize filesize", BYTES),
@@ -69,7 +72,7 @@ const WORDS: Table<Classes> = &[
         "elements elems elem el element elts param params parameter parameters pixels voxels nonzeros",
         ELEMENTS,
     ),
-    ("num n nb nr number total tot count counts cnt counter sum", COUNT),
+    ("num n nb nr number total tot count counts cnt counter", COUNT),
     ("consumed seen processed trained cumulative far lifetime skipped overall ingested", LASTING),
     (
         "samples sample examples example rows docs doc documents document records items images frames \
@@ -80,7 +83,7 @@ const WORDS: Table<Classes> = &[
     ("steps step iteration iterations iters iter updates", STEPS),
     (
         "layers layer heads head devices device gpus gpu ranks rank ndim ndims dims axes axis threads thread warps \
-      warp lanes lane experts expert workers streams stages epochs epoch retries attempts args fields tables \
+      warp lanes lane experts expert workers streams stages epochs epoch retry retries attempts args fields tables \
       features shards world topk kernel align alignment itemsize smem shared sm sms cores planes plane cube \
       groups status error tensors inputs outputs bindings registers",
         SMALL,
@@ -103,7 +106,10 @@ const WORDS: Table<Classes> = &[
     ("dataset corpus", DATASET),
     ("doc docs document documents read reads record", DOCUMENT),
     ("batch batches microbatch", BATCH),
-    ("micro local prompt request req query cu active new cur prefill decode generated", TRANSIENT),
+    (
+        "buffered micro local prompt request req query cu active new cur prefill decode generated",
+        TRANSIENT,
+    ),
     (
         "loss time ms us ns sec secs seconds ratio rate fraction frac mean avg average prob probs score scores \
       weight weights scale mask masks flag flags kb mb gb kib mib gib norm logits lr smoothing map",
@@ -135,6 +141,9 @@ const WORDS: Table<Classes> = &[
     ("used usage allocated peak reserved required", IN_USE),
     ("uma unified integrated apu igpu", UNIFIED),
     ("per", RATE),
+    ("from to as into", CONVERSION),
+    ("value val element item entry signature", ONE_VALUE),
+    ("file total mem memory alloc allocated weights model", WHOLE),
 ];
 
 static CLASSES: LazyLock<FxHashMap<&str, Classes>> = LazyLock::new(|| {
@@ -192,7 +201,14 @@ impl Wording {
 
     /// What a number of this name counts.
     pub fn meaning(self) -> Option<Meaning> {
-        if self.all == 0 || self.is(MEASURE) {
+        if self.all == 0
+            || self.is(MEASURE)
+            || (self.has(CONVERSION)
+                && self.has(BYTES)
+                && !self.is_of(COUNT)
+                && self.words > 2
+                && !self.is(EXTENT))
+        {
             return None;
         }
         self.id().or_else(|| self.size()).or_else(|| self.count()).or_else(|| self.extent())
@@ -225,7 +241,7 @@ impl Wording {
         {
             Quantity::Bytes
         } else if self.has(NUMEL)
-            || (self.has(ELEMENTS) && self.has(COUNT))
+            || (self.has(ELEMENTS) && self.has(COUNT) && self.words <= 3)
             || (self.is(ELEMENTS) && self.is_of(ELEMENTS) && self.words == 2)
         {
             Quantity::Elements
@@ -309,7 +325,7 @@ impl Wording {
 
     /// What the length of a collection of this name counts. `holds_bytes` is known from its type.
     pub fn length(self, holds_bytes: Option<bool>) -> Option<Meaning> {
-        let is_short = self.is(SHORT_TEXT)
+        let is_short = self.is(SHORT_TEXT | ONE_VALUE)
             || (self.is(BYTES | BUFFER) && self.is_of(SHORT_TEXT | PIECE | METADATA));
         Some(match holds_bytes {
             Some(true) if is_short || self.is(PIECE) => {
@@ -351,6 +367,11 @@ impl Wording {
 
     pub fn is_per_batch(self) -> bool {
         self.has(BATCH | TRANSIENT | SEQUENCE | RATE)
+    }
+
+    /// Of a file, a model or a memory, rather than of some part.
+    pub fn is_whole(self) -> bool {
+        self.has(WHOLE)
     }
 
     pub fn is_limit(self) -> bool {

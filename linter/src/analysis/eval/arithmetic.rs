@@ -102,6 +102,16 @@ impl<'a> Evaluator<'_, 'a> {
         for (one, other) in [(&first, &second), (&second, &first)] {
             self.infer(one, other);
             self.drafts.compared.insert((one.name, other.name));
+            if !matches!(op, Eq | Ne | In) && !other.is_constant() {
+                self.drafts.ordered_names.insert(one.name);
+            }
+            // A value that is narrowed only to be compared for equality goes nowhere.
+            if matches!(op, Eq | Ne)
+                && one.definition.is_none()
+                && let Some(draft) = self.narrowing_of(one)
+            {
+                draft.is_limit_tested = true;
+            }
             if other.range.constant().is_some_and(|limit| limit > 1) || is_limit(other) {
                 self.drafts.tested_names.insert(one.name);
             }

@@ -2,7 +2,7 @@
 
 use super::Evaluator;
 use super::guards::is_limit;
-use super::names::length_of;
+use super::names::{is_constant_name, length_of};
 use crate::Language;
 use crate::analysis::Quantity;
 use crate::analysis::meaning::{Basis, Meaning};
@@ -445,7 +445,7 @@ impl<'a> Evaluator<'_, 'a> {
             }
             _ => of.library.map(|_| false).filter(|_| of.library != Some(Library::Standard)),
         };
-        let meaning = if of.trail.is_piece {
+        let meaning = if of.trail.is_piece || is_constant_name(of.name) {
             Some(Meaning::CAPPED)
         } else if of.trail.is_growing {
             Some(Meaning::new(Quantity::Elements, Basis::Source))

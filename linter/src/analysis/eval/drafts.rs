@@ -25,6 +25,8 @@ pub(crate) struct Drafts<'a> {
     pub serialized_params: Vec<(u8, Serializer)>,
     /// Names that are compared with a limit.
     pub tested_names: FxHashSet<&'a str>,
+    /// Names that are compared in size with some other value.
+    pub ordered_names: FxHashSet<&'a str>,
     /// Pairs of names that are compared with each other.
     pub compared: FxHashSet<(&'a str, &'a str)>,
     /// A total has a type that only a later use tells.

@@ -7,7 +7,7 @@ use super::state::{Changes, Slot};
 use crate::Language;
 use crate::analysis::meaning::Basis;
 use crate::analysis::range::Range;
-use crate::analysis::value::{DecidedBy, Form, Value, identify};
+use crate::analysis::value::{DecidedBy, Form, Trail, Value, identify};
 use crate::ir::{Arm, BinaryOp, Kind, NodeId, Pattern};
 
 pub(super) struct LoopContext<'a> {
@@ -309,7 +309,9 @@ impl<'a> Evaluator<'_, 'a> {
             (start.unwrap_or_else(|| Value::constant(0)), end.unwrap_or_else(Value::unknown));
         [first, last].iter().for_each(|bound| self.use_as_size(bound));
         let high = last.range.high.saturating_sub(i128::from(!inclusive)).max(first.range.low);
+        let trail = Trail { narrowing: first.trail.narrowing, ..Trail::default() };
         let element = Value {
+            trail,
             width: last.width.or(first.width),
             range: Range::new(first.range.low, high),
             meaning: last.meaning.map(|meaning| {

@@ -229,9 +229,9 @@ impl<'a> Evaluator<'_, 'a> {
             };
         }
         let by_amount = amount.meaning.filter(|meaning| !meaning.is_id());
-        if by_amount.is_some_and(Meaning::is_small)
-            && by_name.is_none_or(|meaning| !meaning.is_lasting)
-        {
+        let is_slight = by_amount.is_some_and(Meaning::is_small)
+            || (amount.range.high <= 255 && by_name.is_none_or(Meaning::is_guess));
+        if is_slight && by_name.is_none_or(|meaning| !meaning.is_lasting) {
             return None;
         }
         let candidates = [by_amount, by_name]
