@@ -1,0 +1,20 @@
+#![no_main]
+
+use std::path::Path;
+
+// The command line is a binary, so its reader of logs is compiled in. The rest of it is unused here.
+#[expect(dead_code)]
+#[path = "../../src/commands/triage/frames.rs"]
+mod frames;
+#[expect(dead_code)]
+#[path = "../../src/commands/triage/log.rs"]
+mod log;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let mut signatures: Vec<_> = widthlint_rules::RULES.iter().flat_map(|rule| rule.signatures).collect();
+    signatures.sort_by_key(|signature| signature.title);
+    signatures.dedup();
+    for failure in log::scan(bytes, &signatures).unwrap() {
+        failure.stack.frames_in(&[Path::new("/fuzz/src/train.py"), Path::new("/fuzz/src/lib.rs")]);
+    }
+});
