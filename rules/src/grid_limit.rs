@@ -1,5 +1,5 @@
-use widthlint_linter::analysis::Facts;
 use widthlint_linter::analysis::kernels::OverfullGrid;
+use widthlint_linter::analysis::{Cues, Facts};
 use widthlint_linter::report::{Finding, Rule};
 
 use crate::signatures;
@@ -7,6 +7,7 @@ use crate::signatures;
 pub(crate) static RULE: Rule = Rule {
     name: "grid-limit",
     summary: "A count of tokens, rows or elements is launched on a grid's y or z axis",
+    python_cues: &[Cues::TRITON],
     page: include_str!("grid_limit.md"),
     signatures: &[signatures::INVALID_LAUNCH],
     check,

@@ -1,7 +1,7 @@
 //! A widening to 64 bits that does nothing.
 
-use widthlint_linter::analysis::Facts;
 use widthlint_linter::analysis::sites::IdleWideningKind;
+use widthlint_linter::analysis::{Cues, Facts};
 use widthlint_linter::report::{Confidence, Finding, Rule};
 
 use crate::signatures;
@@ -9,6 +9,7 @@ use crate::signatures;
 pub static RULE: Rule = Rule {
     name: "ineffective-widening",
     summary: "A widening to 64 bits that does nothing",
+    python_cues: &[Cues::NARROW_INTEGER, Cues::TRITON],
     page: include_str!("ineffective_widening.md"),
     signatures: &[
         signatures::NUMPY_OVERFLOW,

@@ -1,6 +1,6 @@
 use widthlint_linter::Language;
 use widthlint_linter::analysis::kernels::{BreakingShape, Cause, Offset, WrappingOffsets};
-use widthlint_linter::analysis::{Facts, grouped};
+use widthlint_linter::analysis::{Cues, Facts, grouped};
 use widthlint_linter::report::{Finding, Fix, Role, Rule, Safety};
 
 use crate::signatures;
@@ -8,6 +8,7 @@ use crate::signatures;
 pub(crate) static RULE: Rule = Rule {
     name: "kernel-offset",
     summary: "A GPU kernel computes an offset into a large tensor in 32 bits",
+    python_cues: &[Cues::TRITON],
     page: include_str!("kernel_offset.md"),
     signatures: &[signatures::DEVICE_ASSERT, signatures::ILLEGAL_ACCESS],
     check,

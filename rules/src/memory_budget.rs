@@ -1,7 +1,7 @@
 //! A device's capacity computed as dedicated plus shared memory.
 
-use widthlint_linter::analysis::Facts;
 use widthlint_linter::analysis::sites::Budget;
+use widthlint_linter::analysis::{Cues, Facts};
 use widthlint_linter::report::{Confidence, Finding, Rule};
 
 use crate::signatures;
@@ -10,6 +10,7 @@ use crate::wording::subject;
 pub static RULE: Rule = Rule {
     name: "memory-budget",
     summary: "A device's capacity computed as dedicated plus shared memory",
+    python_cues: &[Cues::DEDICATED_MEMORY.and(Cues::BORROWED_MEMORY)],
     page: include_str!("memory_budget.md"),
     signatures: &[signatures::OUT_OF_MEMORY],
     check,

@@ -1,6 +1,6 @@
 //! Bytes, samples, tokens or elements added up in a type that they outgrow.
 
-use widthlint_linter::analysis::Facts;
+use widthlint_linter::analysis::{Cues, Facts};
 use widthlint_linter::report::{Finding, Rule};
 
 use crate::signatures;
@@ -12,6 +12,7 @@ use crate::wording::{
 pub static RULE: Rule = Rule {
     name: "narrow-accumulator",
     summary: "Bytes, samples, tokens or elements added up in a type that they outgrow",
+    python_cues: &[Cues::NARROW_INTEGER, Cues::NARROW_FLOAT.and(Cues::ADDITION)],
     page: include_str!("narrow_accumulator.md"),
     signatures: &[
         signatures::RUST_ADDITION,

@@ -1,6 +1,6 @@
 //! A count over a whole run kept in a narrow tensor, field or shared value.
 
-use widthlint_linter::analysis::Facts;
+use widthlint_linter::analysis::{Cues, Facts};
 use widthlint_linter::report::{Finding, Rule};
 
 use crate::signatures;
@@ -12,6 +12,11 @@ use crate::wording::{
 pub static RULE: Rule = Rule {
     name: "narrow-counter",
     summary: "A count over a whole run kept in a narrow tensor, field or shared value",
+    python_cues: &[
+        Cues::NARROW_INTEGER,
+        Cues::NARROW_FLOAT.and(Cues::ADDITION),
+        Cues::NARROW_FLOAT.and(Cues::LASTING_COUNT),
+    ],
     page: include_str!("narrow_counter.md"),
     signatures: &[
         signatures::RUST_ADDITION,

@@ -1,6 +1,6 @@
 //! A size written to or read from a narrow field of a file or message.
 
-use widthlint_linter::analysis::Facts;
+use widthlint_linter::analysis::{Cues, Facts};
 use widthlint_linter::report::{Finding, Rule};
 
 use crate::signatures;
@@ -9,6 +9,7 @@ use crate::wording::{Narrowed, breaking, narrowing_finding, subject};
 pub static RULE: Rule = Rule {
     name: "narrow-format-field",
     summary: "A size written to or read from a narrow field of a file or message",
+    python_cues: &[Cues::NARROW_INTEGER, Cues::BYTE_SIZE],
     page: include_str!("narrow_format_field.md"),
     signatures: &[signatures::PACKED_FIELD, signatures::ARROW_OVERFLOW],
     check,

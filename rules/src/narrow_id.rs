@@ -1,7 +1,7 @@
 //! Token ids, labels or embedding indices in a type smaller than their table.
 
 use widthlint_linter::analysis::sites::Narrowing;
-use widthlint_linter::analysis::{Facts, Quantity, Width};
+use widthlint_linter::analysis::{Cues, Facts, Quantity, Width};
 use widthlint_linter::report::{Finding, Role, Rule};
 
 use crate::signatures;
@@ -10,6 +10,7 @@ use crate::wording::{Narrowed, breaking, narrowing_finding, subject};
 pub static RULE: Rule = Rule {
     name: "narrow-id",
     summary: "Token ids, labels or embedding indices in a type smaller than their table",
+    python_cues: &[Cues::NARROW_INTEGER],
     page: include_str!("narrow_id.md"),
     signatures: &[
         signatures::TORCH_CONVERSION,

@@ -1,7 +1,7 @@
 //! Sizes multiplied, shifted or rounded up in 32 bits or fewer.
 
 use widthlint_linter::analysis::sites::Product;
-use widthlint_linter::analysis::{Facts, grouped};
+use widthlint_linter::analysis::{Cues, Facts, grouped};
 use widthlint_linter::report::{Confidence, Finding, Fix, Role, Rule, Safety};
 
 use crate::signatures;
@@ -10,6 +10,7 @@ use crate::wording::{breaking, confidence, with_places};
 pub static RULE: Rule = Rule {
     name: "narrow-product",
     summary: "Sizes multiplied, shifted or rounded up in 32 bits or fewer",
+    python_cues: &[Cues::NARROW_INTEGER],
     page: include_str!("narrow_product.md"),
     signatures: &[
         signatures::RUST_ADDITION,

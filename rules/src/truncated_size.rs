@@ -1,6 +1,6 @@
 //! A byte length, file offset or element count narrowed by a cast, declaration or dtype.
 
-use widthlint_linter::analysis::Facts;
+use widthlint_linter::analysis::{Cues, Facts};
 use widthlint_linter::report::{Finding, Rule};
 
 use crate::signatures;
@@ -9,6 +9,7 @@ use crate::wording::{Narrowed, breaking, narrowing_finding, subject, widening_fi
 pub static RULE: Rule = Rule {
     name: "truncated-size",
     summary: "A byte length, file offset or element count narrowed by a cast, declaration or dtype",
+    python_cues: &[Cues::NARROW_INTEGER, Cues::BYTE_SIZE],
     page: include_str!("truncated_size.md"),
     signatures: &[
         signatures::RUST_ADDITION,

@@ -1,5 +1,5 @@
-use widthlint_linter::analysis::Facts;
 use widthlint_linter::analysis::waits::{Pause, Polling, Processor, Spin};
+use widthlint_linter::analysis::{Cues, Facts};
 use widthlint_linter::report::{Confidence, Finding, Role, Rule};
 
 use crate::signatures;
@@ -7,6 +7,7 @@ use crate::signatures;
 pub(crate) static RULE: Rule = Rule {
     name: "unbounded-spin",
     summary: "A loop waits for another thread with no bound and no back-off",
+    python_cues: &[Cues::WHILE_LOOP],
     page: include_str!("unbounded_spin.md"),
     signatures: &[signatures::COLLECTIVE_TIMEOUT, signatures::STACK_DUMP],
     check,

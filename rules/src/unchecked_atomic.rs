@@ -1,5 +1,5 @@
-use widthlint_linter::analysis::Facts;
 use widthlint_linter::analysis::waits::{AtomicMisuse, Misuse};
+use widthlint_linter::analysis::{Cues, Facts};
 use widthlint_linter::report::{Confidence, Finding, Role, Rule};
 
 use crate::signatures;
@@ -7,6 +7,7 @@ use crate::signatures;
 pub(crate) static RULE: Rule = Rule {
     name: "unchecked-atomic",
     summary: "A compare-and-swap's result is dropped or misread, or a spin lock is relaxed",
+    python_cues: &[Cues::TRITON],
     page: include_str!("unchecked_atomic.md"),
     signatures: &[signatures::COLLECTIVE_TIMEOUT, signatures::STACK_DUMP],
     check,

@@ -1,7 +1,7 @@
 //! A torch uint16, uint32 or uint64 tensor that reaches pickle, a collective or saved state.
 
-use widthlint_linter::analysis::Facts;
 use widthlint_linter::analysis::sites::{Serialization, Serializer};
+use widthlint_linter::analysis::{Cues, Facts};
 use widthlint_linter::report::{Confidence, Finding, Fix, Role, Rule, Safety};
 
 use crate::signatures;
@@ -9,6 +9,7 @@ use crate::signatures;
 pub static RULE: Rule = Rule {
     name: "unsigned-serialization",
     summary: "A torch uint16, uint32 or uint64 tensor that reaches pickle, a collective or saved state",
+    python_cues: &[Cues::NARROW_INTEGER, Cues::PICKLE],
     page: include_str!("unsigned_serialization.md"),
     signatures: &[signatures::UNSIGNED_TENSOR, signatures::COLLECTIVE_TIMEOUT],
     check,

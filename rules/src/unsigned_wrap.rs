@@ -1,7 +1,7 @@
 //! A negative sentinel, a negation or an unguarded difference in an unsigned type.
 
 use widthlint_linter::analysis::sites::{Wrap, WrapKind};
-use widthlint_linter::analysis::{Facts, grouped};
+use widthlint_linter::analysis::{Cues, Facts, grouped};
 use widthlint_linter::report::{Confidence, Finding, Rule};
 
 use crate::signatures;
@@ -10,6 +10,7 @@ use crate::wording::{confidence, with_places};
 pub static RULE: Rule = Rule {
     name: "unsigned-wrap",
     summary: "A negative sentinel, a negation or an unguarded difference in an unsigned type",
+    python_cues: &[Cues::NARROW_INTEGER],
     page: include_str!("unsigned_wrap.md"),
     signatures: &[
         signatures::RUST_SUBTRACTION,

@@ -5,6 +5,7 @@ mod check;
 mod fix;
 mod formats;
 mod hostile_text;
+mod limits;
 mod rule_pages;
 mod scratch;
 mod since;

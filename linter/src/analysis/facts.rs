@@ -8,7 +8,6 @@ use super::eval::Analysis;
 use super::kernels::Kernels;
 use super::query::Query;
 use super::resolve::{Arenas, Found, Resolver};
-use super::summary::Index;
 use crate::Language;
 use crate::ir::{Function, FunctionRole, Kind};
 
@@ -22,8 +21,8 @@ pub struct Facts<'a> {
 
 impl Facts<'_> {
     pub(super) fn with<T>(subject: Subject, work: impl FnOnce(&Facts) -> T) -> T {
-        let (index, arenas) = (Index::new(subject.module), Arenas::default());
-        let query = Query::new(subject, Resolver::new(subject, &index, &arenas));
+        let arenas = Arenas::default();
+        let query = Query::new(subject, Resolver::new(subject, &arenas));
         let file = query.resolver.checked;
         let mut order: Vec<_> = subject.module.functions.iter().collect();
         if query.language == Language::Python {

@@ -2,6 +2,7 @@
 
 mod assumptions;
 mod declarations;
+mod effort;
 mod eval;
 mod facts;
 mod insight;
@@ -31,7 +32,9 @@ pub(crate) use summary::Summary;
 pub use width::{Library, Width};
 
 use crate::ir::Module;
+pub use crate::library::cues::Cues;
 use crate::report::{Confidence, Finding, Rule};
+use crate::syntax::Refusal;
 
 /// The analysis does no I/O: it asks this for other files.
 pub(crate) trait Imports {
@@ -47,12 +50,16 @@ pub(crate) struct Subject<'a> {
     pub path: &'a Path,
     pub text: &'a str,
     pub module: &'a Module,
+    pub index: &'a summary::Index,
     pub imports: &'a dyn Imports,
     pub assumptions: &'a Assumptions,
 }
 
 /// Runs the rules. Findings in test functions come out as `possible`.
-pub(crate) fn check(subject: Subject, rules: &[&'static Rule]) -> Vec<(&'static Rule, Finding)> {
+pub(crate) fn check(
+    subject: Subject,
+    rules: &[&'static Rule],
+) -> Result<Vec<(&'static Rule, Finding)>, Refusal> {
     let tests: Vec<_> = subject
         .module
         .functions
@@ -61,11 +68,12 @@ pub(crate) fn check(subject: Subject, rules: &[&'static Rule]) -> Vec<(&'static 
         .map(|function| function.span)
         .collect();
     let mut findings: Vec<_> = Facts::with(subject, |facts| {
+        facts.query.effort.verdict()?;
         let of = |rule: &'static Rule| {
             (rule.check)(facts).into_iter().map(move |finding| (rule, finding))
         };
-        rules.iter().copied().flat_map(of).collect()
-    });
+        Ok(rules.iter().copied().flat_map(of).collect())
+    })?;
     // A C++ function that an `#if` splits is lowered once for each branch.
     let mut seen = rustc_hash::FxHashSet::default();
     findings
@@ -75,7 +83,7 @@ pub(crate) fn check(subject: Subject, rules: &[&'static Rule]) -> Vec<(&'static 
             finding.confidence = Confidence::Possible;
         }
     }
-    findings
+    Ok(findings)
 }
 
 /// Describes the innermost integer at a byte offset.

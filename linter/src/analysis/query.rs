@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::effort::Effort;
 use super::eval::{Analysis, Evaluator};
 use super::meaning::{Basis, Meaning};
 use super::resolve::{File, Found, Resolver};
@@ -22,6 +23,7 @@ pub(crate) struct Query<'a> {
     pub assumptions: &'a Assumptions,
     pub text: &'a str,
     pub language: Language,
+    pub effort: Effort,
     /// Python attributes by class and name, as far as the file has assigned them.
     pub attributes: RefCell<FxHashMap<(&'a str, &'a str), Value<'a>>>,
     /// `None` while under way, which ends recursion.
@@ -37,6 +39,7 @@ impl<'a> Query<'a> {
             assumptions: subject.assumptions,
             text: subject.text,
             language: subject.module.language,
+            effort: Effort::new(subject.module),
             attributes: RefCell::default(),
             analyses: RefCell::default(),
             initializers: RefCell::default(),

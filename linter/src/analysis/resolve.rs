@@ -143,12 +143,12 @@ pub(crate) struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(subject: Subject<'a>, index: &'a Index, arenas: &'a Arenas) -> Self {
+    pub fn new(subject: Subject<'a>, arenas: &'a Arenas) -> Self {
         let checked = &*arenas.values.alloc(File {
             path: subject.path,
             other: None,
             module: subject.module,
-            index,
+            index: subject.index,
         });
         Self {
             checked,

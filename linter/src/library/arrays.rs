@@ -71,7 +71,7 @@ pub(crate) const FUNCTIONS: Table<Operation> = &[
     ("embedding embedding_bag embedding_lookup", Lookup),
 ];
 
-const METHODS: Table<Operation> = &[
+pub(super) const METHODS: Table<Operation> = &[
     ("to astype type cast view", Convert),
     ("int", ConvertTo(Signed(32), "long")),
     ("short", ConvertTo(Signed(16), "long")),

@@ -246,7 +246,7 @@ const CPP_FUNCTIONS: Table<Behaviour> = &[
     ("fwrite htonl htons htole32 htobe32", WritesRaw),
 ];
 
-const PYTHON_METHODS: Table<Behaviour> = &[
+pub(super) const PYTHON_METHODS: Table<Behaviour> = &[
     ("get pop", Element),
     ("numel nelement count_nonzero", Measures(Quantity::Elements)),
     ("nbytes tell", Measures(Quantity::Bytes)),
@@ -266,7 +266,7 @@ const PYTHON_METHODS: Table<Behaviour> = &[
     ("format", Same),
 ];
 
-const PYTHON_FUNCTIONS: Table<Behaviour> = &[
+pub(super) const PYTHON_FUNCTIONS: Table<Behaviour> = &[
     ("list tuple sorted reversed iter abs copy.copy copy.deepcopy tqdm.tqdm tqdm.auto.tqdm", Same),
     ("next", Element),
     ("len", Length),

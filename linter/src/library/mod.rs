@@ -2,6 +2,7 @@
 
 pub(crate) mod arrays;
 pub(crate) mod calls;
+pub(crate) mod cues;
 pub(crate) mod kernels;
 pub(crate) mod numbers;
 pub(crate) mod promotion;
@@ -18,9 +19,14 @@ use crate::Language;
 pub(crate) type Table<T> = &'static [(&'static str, T)];
 
 pub(crate) fn by_name<T: Copy>(tables: &[Table<T>]) -> FxHashMap<&'static str, T> {
-    let rows = tables.iter().copied().flatten();
-    rows.flat_map(|(names, value)| names.split_ascii_whitespace().map(|name| (name, *value)))
-        .collect()
+    tables.iter().copied().flat_map(rows).collect()
+}
+
+/// Each name of a table, with its value.
+fn rows<T: Copy>(table: Table<T>) -> impl Iterator<Item = (&'static str, T)> {
+    table
+        .iter()
+        .flat_map(|(names, value)| names.split_ascii_whitespace().map(|name| (name, *value)))
 }
 
 /// Whether a path belongs to a library that the tables describe, so that no file is looked for.

@@ -113,7 +113,7 @@ const CONTAINERS: Table<Container> = &[
     ("bool", Container::Truth),
 ];
 
-const MODULES: Table<Library> = &[
+pub(super) const MODULES: Table<Library> = &[
     ("torch torch.cuda torch.nn torch.nn.functional", Library::Torch),
     ("numpy cupy numpy.random", Library::NumPy),
     ("jax jax.numpy jax.lax", Library::Jax),

@@ -1,5 +1,6 @@
 //! What the words in a name say about the number or the collection that bears it.
 
+use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
@@ -8,6 +9,7 @@ use super::{Table, words};
 use crate::analysis::Quantity;
 use crate::analysis::meaning::{Basis, Meaning};
 use crate::analysis::value::Memory;
+use crate::ir::Name;
 
 type Classes = u64;
 
@@ -167,7 +169,23 @@ pub(crate) struct Wording {
 }
 
 impl Wording {
+    /// A few names make up most of a file, so each thread remembers those that it saw last.
     pub fn of(name: &str) -> Self {
+        const MAX_REMEMBERED: usize = 8192;
+        thread_local! {
+            static KNOWN: RefCell<FxHashMap<Name, Wording>> = RefCell::default();
+        }
+        KNOWN.with_borrow_mut(|known| {
+            known.get(name).copied().unwrap_or_else(|| {
+                if known.len() == MAX_REMEMBERED {
+                    known.clear();
+                }
+                *known.entry(name.into()).or_insert(Self::of_new(name))
+            })
+        })
+    }
+
+    fn of_new(name: &str) -> Self {
         let mut wording = Self { is_input_ids: name.contains("input_ids"), ..Self::default() };
         let mut lower = [0; 16];
         for word in words::split(name) {

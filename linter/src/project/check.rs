@@ -11,6 +11,7 @@ use super::settings::FileSettings;
 use super::{MAX_FILE_BYTES, Project, SettingsError};
 use crate::Language;
 use crate::analysis::{self, Assumptions, Insight};
+use crate::library::cues;
 use crate::report::{
     Confidence, Diagnostic, HiddenBy, Position, Source, Suppressions, UNUSED_SUPPRESSION,
 };
@@ -71,7 +72,7 @@ impl Project {
     pub fn describe(&self, path: &Path, offset: u32) -> Option<Insight> {
         let source = self.source(path).ok()?;
         let settings = self.file_settings(source.path()).ok()?;
-        let lowered = Lowered::new(self, &source).ok()?;
+        let lowered = Lowered::new(self, &source, None).ok()?;
         analysis::describe(lowered.subject(&settings.assumptions), offset)
     }
 
@@ -107,10 +108,14 @@ impl Project {
         if settings.is_test == Some(true) && settings.confidence > Confidence::Possible {
             return Ok(report);
         }
-        let lowered = Lowered::new(self, &source).map_err(|it| Skip::File(it.0))?;
-        let mut findings = self.findings(&source, &lowered, &settings);
-        report.unparsed = lowered.module.unparsed.iter().min().map(|it| source.position(it.start));
-        lowered.finish(&mut report, read_in);
+        let mut findings = Vec::new();
+        if can_hold_finding(&source, &settings) {
+            let lowered = Lowered::new(self, &source, read_in).map_err(|it| Skip::File(it.0))?;
+            findings = self.findings(&source, &lowered, &settings)?;
+            report.unparsed =
+                lowered.own.module.unparsed.iter().min().map(|it| source.position(it.start));
+            lowered.finish(&mut report);
+        }
 
         let baseline = self.folder_of(path).settings.clone().and_then(|it| self.baseline(&it));
         if let Some(baseline) = baseline.map_err(Skip::Settings)? {
@@ -132,9 +137,10 @@ impl Project {
         source: &Arc<Source>,
         lowered: &Lowered,
         settings: &FileSettings,
-    ) -> Vec<Diagnostic> {
-        let module = &lowered.module;
-        let found = analysis::check(lowered.subject(&settings.assumptions), &settings.rules);
+    ) -> Result<Vec<Diagnostic>, Skip> {
+        let module = &lowered.own.module;
+        let found = analysis::check(lowered.subject(&settings.assumptions), &settings.rules)
+            .map_err(|it| Skip::File(it.0))?;
         let mut locator = Locator::new(self, source, module);
         let mut findings: Vec<_> =
             found.into_iter().map(|(rule, it)| locator.diagnostic(rule, it)).collect();
@@ -150,7 +156,7 @@ impl Project {
         if settings.is_test == Some(true) {
             findings.iter_mut().for_each(|finding| finding.confidence = Confidence::Possible);
         }
-        findings
+        Ok(findings)
     }
 
     fn file_settings(&self, path: &Path) -> Result<FileSettings, SettingsError> {
@@ -180,4 +186,16 @@ impl Project {
         }
         Ok(source)
     }
+}
+
+/// Whoever asks for `possible` findings gets every file parsed.
+fn can_hold_finding(source: &Source, settings: &FileSettings) -> bool {
+    let wanted = settings.rules.iter().flat_map(|rule| rule.python_cues).copied();
+    source.language() != Language::Python
+        || settings.confidence == Confidence::Possible
+        || cues::is_worth_parsing(
+            &source.code(),
+            &wanted.collect::<Vec<_>>(),
+            &settings.assumptions,
+        )
 }

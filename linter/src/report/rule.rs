@@ -1,7 +1,7 @@
 //! What the engine knows of a rule.
 
 use super::{Finding, Signature};
-use crate::analysis::Facts;
+use crate::analysis::{Cues, Facts};
 
 pub struct Rule {
     pub name: &'static str,
@@ -11,5 +11,7 @@ pub struct Rule {
     pub page: &'static str,
     /// The failures that it can cause, for triage.
     pub signatures: &'static [Signature],
+    /// A Python file can hold a finding only if it has all the cues of one of these.
+    pub python_cues: &'static [Cues],
     pub check: fn(&Facts) -> Vec<Finding>,
 }

@@ -92,6 +92,7 @@ impl<K: Copy + PartialEq, F: Copy + PartialEq> Grammar<K, F> {
             parsed.ok_or_else(|| Refusal("the parser could not be started".into()))?;
         let entries = Vec::with_capacity(parsed.root_node().descendant_count());
         let mut tree = Tree { text, entries, comments: Vec::new() };
+        let has_errors = parsed.root_node().has_error();
         let mut cursor = parsed.walk();
         let mut open: Vec<usize> = Vec::new();
         loop {
@@ -108,8 +109,8 @@ impl<K: Copy + PartialEq, F: Copy + PartialEq> Grammar<K, F> {
                     kind: self.kinds.get(kind).copied().unwrap_or(self.error_kind),
                     field: self.fields[usize::from(cursor.field_id().map_or(0, |id| id.get()))],
                     is_named: node.is_named(),
-                    is_error: node.is_error() || node.is_missing(),
-                    has_error: node.has_error(),
+                    is_error: has_errors && (node.is_error() || node.is_missing()),
+                    has_error: has_errors && node.has_error(),
                 });
                 if cursor.goto_first_child() {
                     open.push(index);

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use widthlint_linter::Span;
+use widthlint_linter::analysis::Cues;
 use widthlint_linter::project::{Disk, FileReport, Options, Project, SettingsError};
 use widthlint_linter::report::{
     Confidence, Edit, Finding, Fix, Role, Rule, Safety, UNUSED_SUPPRESSION,
@@ -15,8 +16,14 @@ use widthlint_linter::report::{
 
 thread_local!(static TEXT: RefCell<String> = RefCell::default());
 
-const QUIET: Rule =
-    Rule { name: "quiet", summary: "", page: "", signatures: &[], check: |_| Vec::new() };
+const QUIET: Rule = Rule {
+    name: "quiet",
+    summary: "",
+    python_cues: &[Cues::NONE],
+    page: "",
+    signatures: &[],
+    check: |_| Vec::new(),
+};
 static WORDS: Rule =
     Rule { name: "words", check: |_| TEXT.with_borrow(|text| words(text)), ..QUIET };
 static RULES: &[&Rule] = &[&WORDS, &QUIET, &Rule { name: UNUSED_SUPPRESSION, ..QUIET }];

@@ -140,6 +140,9 @@ impl<'a> Evaluator<'_, 'a> {
         outcomes.retain(|outcome| !outcome.is_unreachable);
         self.is_unreachable |= outcomes.is_empty();
         let query = self.query;
+        if !query.effort.spend(outcomes.iter().map(|outcome| outcome.changes.len()).sum()) {
+            return Value::unknown();
+        }
         // Each slot's joined value, and in how many branches it changed.
         let mut merged = rustc_hash::FxHashMap::<Slot, (Option<Value>, usize)>::default();
         let join =
@@ -221,7 +224,7 @@ impl<'a> Evaluator<'_, 'a> {
             if let Kind::Assign { target, op, .. } = body.kind(node) {
                 self.forget(*target, *op == Some(BinaryOp::Add), extent);
             }
-            false
+            !self.query.effort.spend(1)
         });
         self.loops.push(LoopContext { items, resets });
         let mut outcome = self.branch(|this| this.scoped(round));

@@ -204,6 +204,9 @@ impl<'q, 'a> Evaluator<'q, 'a> {
     }
 
     fn eval(&mut self, node: NodeId) -> Value<'a> {
+        if !self.query.effort.spend(1) {
+            return Value::unknown();
+        }
         let value = self.eval_kind(node);
         self.record(node, value)
     }

@@ -205,9 +205,10 @@ pub(super) fn place_name(body: &Body, node: NodeId) -> &str {
             place_name(body, *inner)
         }
         Kind::Call { callee, args } => match (body.kind(*callee), &args[..]) {
-            (Kind::Field { base, .. }, _) if place_name(body, *base) != "self" => {
-                place_name(body, *base)
-            }
+            (Kind::Field { base, name, .. }, _) => match place_name(body, *base) {
+                "self" => name,
+                place => place,
+            },
             (Kind::Path { .. }, [only]) => place_name(body, only.value),
             _ => place_name(body, *callee),
         },

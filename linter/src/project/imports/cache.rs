@@ -4,15 +4,16 @@
 //! making one never waits for another.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::analysis::Summary;
 use crate::ir::{Body, Module, Node};
 use crate::report::Source;
-use crate::syntax;
+use crate::syntax::{self, Refusal};
 
 /// The memory that the kept summaries may take.
 const BUDGET_BYTES: usize = 64 << 20;
@@ -34,6 +35,7 @@ struct State {
 
 struct Entry {
     summary: Arc<Summary>,
+    text_hash: u64,
     bytes: usize,
     last_use: u64,
 }
@@ -49,21 +51,35 @@ impl SummaryCache {
             state.generation
         };
         let source = read()?;
-        let module = syntax::lower(&source.code(), source.language()).ok()?;
-        Some(self.keep(source.path().clone(), module, read_in))
+        self.lower(&source, Some(read_in)).ok()
     }
 
-    /// Remembers a file that was read in a generation, unless files have changed since.
-    pub fn keep(&self, path: Arc<Path>, module: Module, read_in: u64) -> Arc<Summary> {
-        let summary = Arc::new(Summary::new(path, module));
-        let entry =
-            Entry { summary: summary.clone(), bytes: footprint(&summary.module), last_use: 0 };
+    /// For a checked file, whose summary must be of this very text. It is remembered if it was read
+    /// in a generation, and files have not changed since.
+    pub fn of_source(
+        &self,
+        source: &Source,
+        read_in: Option<u64>,
+    ) -> Result<Arc<Summary>, Refusal> {
+        let text_hash = hash(source);
+        if let Some(entry) = self.lock().touch(source.path()).filter(|it| it.text_hash == text_hash)
+        {
+            return Ok(entry.summary.clone());
+        }
+        self.lower(source, read_in)
+    }
+
+    fn lower(&self, source: &Source, read_in: Option<u64>) -> Result<Arc<Summary>, Refusal> {
+        let module = syntax::lower(&source.code(), source.language())?;
+        let summary = Arc::new(Summary::new(source.path().clone(), module));
+        let (text_hash, bytes) = (hash(source), footprint(&summary.module));
+        let entry = Entry { summary: summary.clone(), text_hash, bytes, last_use: 0 };
         let mut state = self.lock();
-        let dropped = (read_in == state.generation).then(|| state.insert(entry));
+        let dropped = (read_in == Some(state.generation)).then(|| state.insert(entry));
         // Freeing is slow, and need not hold up the other threads.
         drop(state);
         drop(dropped);
-        summary
+        Ok(summary)
     }
 
     pub fn generation(&self) -> u64 {
@@ -79,6 +95,10 @@ impl SummaryCache {
     fn lock(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn hash(source: &Source) -> u64 {
+    FxBuildHasher.hash_one((source.language(), source.text()))
 }
 
 /// Roughly the memory that a summary takes. The factor stands for names, types and spare capacity.

@@ -24,7 +24,7 @@ use crate::Language;
 use crate::analysis::{Assumptions, Imports, Subject, Summary};
 use crate::ir::{Import, Module};
 use crate::report::Source;
-use crate::syntax::{self, Refusal};
+use crate::syntax::Refusal;
 
 /// Where headers are looked for in each folder above the including file.
 const HEADER_FOLDERS: &[&str] = &["", "include", "src", "csrc"];
@@ -60,39 +60,41 @@ pub(super) struct Lowered<'a> {
     project: &'a Project,
     path: &'a Arc<Path>,
     code: Cow<'a, str>,
-    pub module: Module,
+    pub own: Arc<Summary>,
     asked: RefCell<BTreeMap<Arc<Path>, Option<Arc<Summary>>>>,
     /// The names that the file itself asked for, and whether each was found.
     names: RefCell<BTreeMap<String, bool>>,
 }
 
 impl<'a> Lowered<'a> {
-    pub fn new(project: &'a Project, source: &'a Source) -> Result<Self, Refusal> {
+    /// If the text is the provider's, `read_in` is the generation from before it was read, and the
+    /// files that import it need not lower it again.
+    pub fn new(
+        project: &'a Project,
+        source: &'a Source,
+        read_in: Option<u64>,
+    ) -> Result<Self, Refusal> {
         let code = source.code();
-        let module = syntax::lower(&code, source.language())?;
+        let own = project.imports.summaries.of_source(source, read_in)?;
         let (asked, names) = Default::default();
-        Ok(Self { project, path: source.path(), code, module, asked, names })
+        Ok(Self { project, path: source.path(), code, own, asked, names })
     }
 
     pub fn subject<'s>(&'s self, assumptions: &'s Assumptions) -> Subject<'s> {
         Subject {
             path: self.path,
             text: &self.code,
-            module: &self.module,
+            module: &self.own.module,
+            index: &self.own.index,
             imports: self,
             assumptions,
         }
     }
 
-    /// If the text is the provider's, `read_in` is the generation from before it was read, and the
-    /// files that import it need not lower it again.
-    pub fn finish(self, report: &mut FileReport, read_in: Option<u64>) {
+    pub fn finish(self, report: &mut FileReport) {
         report.consulted =
             self.asked.into_inner().into_keys().filter(|it| it != self.path).collect();
-        report.unresolved = unresolved(&self.module.imports, &self.names.into_inner());
-        if let Some(read_in) = read_in {
-            self.project.imports.summaries.keep(self.path.clone(), self.module, read_in);
-        }
+        report.unresolved = unresolved(&self.own.module.imports, &self.names.into_inner());
     }
 }
 
@@ -117,7 +119,7 @@ impl Imports for Lowered<'_> {
         let summary = project.resolve(from, name).and_then(|path| {
             let load = || {
                 if path == *self.path {
-                    return Some(Arc::new(Summary::new(path.clone(), self.module.clone())));
+                    return Some(self.own.clone());
                 }
                 project.imports.summaries.get(&path, || project.imported(&path).ok())
             };

@@ -1,0 +1,248 @@
+//! Which kinds of table words a Python file mentions, so that one which no rule can react to need
+//! not be parsed. Only words and the characters beside them are read, in comments and strings too.
+//!
+//! Rust and C++ have no such filter: nearly every file there names a narrow type or imports one.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use super::arrays::{self, Operation};
+use super::calls::{self, Behaviour, Serializer};
+use super::vocabulary::Wording;
+use super::words::last_segment;
+use super::{numbers, rows};
+use crate::analysis::value::Memory;
+use crate::analysis::{Assumptions, Library, Meaning, Quantity, Width};
+use crate::syntax::{DIRECTIVE, MAX_DEPTH};
+
+/// A set of kinds of words.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cues(u16);
+
+impl Cues {
+    /// An integer of 32 bits or fewer or without a sign: its dtype, a dtype that may be imported,
+    /// a format or type code, or a library whose integers are narrow by default.
+    pub const NARROW_INTEGER: Self = Self(1);
+    /// A float dtype of 32 bits or fewer, or a way to make a tensor that has one by default.
+    pub const NARROW_FLOAT: Self = Self(1 << 1);
+    /// `+=`, a call that adds in place, or a registered piece of state.
+    pub const ADDITION: Self = Self(1 << 2);
+    /// A name that says it counts samples or tokens over a run, or one from the settings.
+    pub const LASTING_COUNT: Self = Self(1 << 3);
+    /// A measure of bytes, which a function of another file may narrow.
+    pub const BYTE_SIZE: Self = Self(1 << 4);
+    /// A call that pickles, perhaps what a function of another file made.
+    pub const PICKLE: Self = Self(1 << 5);
+    pub const TRITON: Self = Self(1 << 6);
+    pub const WHILE_LOOP: Self = Self(1 << 7);
+    pub const DEDICATED_MEMORY: Self = Self(1 << 8);
+    pub const BORROWED_MEMORY: Self = Self(1 << 9);
+    /// What every file has.
+    pub const NONE: Self = Self(0);
+
+    pub const fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    fn contains(self, other: Self) -> bool {
+        self.and(other) == self
+    }
+
+    fn when(self, holds: bool) -> Self {
+        if holds { self } else { Self::NONE }
+    }
+}
+
+/// Passing over a smaller file saves no time worth having.
+const MIN_FILTERED_BYTES: usize = 2048;
+
+/// Whether the text has all the cues of one of `wanted`, or must be parsed for another reason: it
+/// has suppressions to check, or looks generated and may be past the limit on nesting.
+pub(crate) fn is_worth_parsing(text: &str, wanted: &[Cues], assumptions: &Assumptions) -> bool {
+    let is_generated = |(number, line): (usize, &str)| number.max(line.len()) > 4 * MAX_DEPTH;
+    let mut seen = Cues::ADDITION
+        .when(text.contains("+="))
+        .and(Cues::LASTING_COUNT.when(assumptions.names.keys().any(|name| text.contains(&**name))));
+    text.len() < MIN_FILTERED_BYTES
+        || text.contains(DIRECTIVE)
+        || words(text).map(Word::cues).any(|cues| {
+            seen = seen.and(cues);
+            wanted.iter().any(|&all| seen.contains(all))
+        })
+        || text.lines().enumerate().any(is_generated)
+}
+
+#[derive(Clone, Copy)]
+struct Word<'a> {
+    before: &'a str,
+    text: &'a str,
+    after: &'a str,
+}
+
+fn is_in_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
+    let (bytes, mut end) = (text.as_bytes(), 0);
+    std::iter::from_fn(move || {
+        let start = end + bytes[end..].iter().position(|&byte| is_in_word(byte))?;
+        end = start + bytes[start..].iter().take_while(|&&byte| is_in_word(byte)).count();
+        Some(Word { before: &text[..start], text: &text[start..end], after: &text[end..] })
+    })
+}
+
+/// Where a word must stand to be the library's, since many are English or builtins too.
+#[derive(Clone, Copy)]
+enum Position {
+    Anywhere,
+    /// After a dot or a quote.
+    Attribute,
+    Callee,
+    /// Before a dtype: `dtype=`, `astype(`.
+    BeforeDtype,
+    StartOfLine,
+    /// On a line that starts with `import` or `from`.
+    Imported,
+}
+
+impl Word<'_> {
+    fn cues(self) -> Cues {
+        static TABLE: LazyLock<Table> = LazyLock::new(Table::new);
+        let Some(uses) = TABLE.0.get(self.text) else { return self.cues_as_name() };
+        let fitting = uses.iter().filter(|(position, _)| self.stands(*position));
+        fitting.fold(Cues::NONE, |all, (_, cues)| all.and(*cues))
+    }
+
+    fn stands(self, position: Position) -> bool {
+        match position {
+            Position::Anywhere => true,
+            Position::Attribute => self.before.ends_with(['.', '"', '\'', '<', '>', '=', '|']),
+            Position::Callee => self.after.starts_with('('),
+            Position::BeforeDtype => self.may_precede_imported_dtype(),
+            Position::Imported => self.is_on_import_line(),
+            Position::StartOfLine => self.before.trim_end_matches([' ', '\t']).ends_with('\n'),
+        }
+    }
+
+    fn is_on_import_line(self) -> bool {
+        let before = self.before.as_bytes();
+        let nearby = &before[before.len().saturating_sub(NEARBY_BYTES)..];
+        let line = nearby.rsplit(|&byte| byte == b'\n').next().unwrap_or(nearby).trim_ascii_start();
+        line.starts_with(b"import ") || line.starts_with(b"from ")
+    }
+
+    /// The name that follows is no dtype of the tables, and is a constant or is imported.
+    fn may_precede_imported_dtype(self) -> bool {
+        let Some(rest) = self.after.trim_start().strip_prefix(['=', '(']) else { return false };
+        let rest = rest.trim_start();
+        let length = rest.bytes().take_while(|&byte| is_in_word(byte) || byte == b'.').count();
+        let path = &rest[..length];
+        let head = path.split('.').next().unwrap_or(path);
+        let name = last_segment(path);
+        let is_known = name == "bool" || numbers::dtype(Some(Library::Torch), name).is_some();
+        if name.is_empty() || head == "self" || is_known {
+            return false;
+        }
+        let mut opening = words(self.before).take(IMPORT_WORDS);
+        !name.contains(char::is_lowercase)
+            || head != "torch" && opening.any(|word| word.text == head && word.is_on_import_line())
+    }
+
+    fn cues_as_name(self) -> Cues {
+        let is_compound = self.text.bytes().skip(1).any(|it| it == b'_' || it.is_ascii_uppercase());
+        if !is_compound && !self.text.contains("vram") {
+            return Cues::NONE;
+        }
+        let wording = Wording::of(self.text);
+        let is_lasting = |it: Meaning| it.is_lasting && it.quantity != Quantity::Steps;
+        Cues::LASTING_COUNT.when(wording.meaning().is_some_and(is_lasting)).and(
+            match wording.memory() {
+                Some(Memory::Dedicated | Memory::Local) => Cues::DEDICATED_MEMORY,
+                Some(Memory::Borrowed | Memory::NonLocal) => Cues::BORROWED_MEMORY,
+                None => Cues::NONE,
+            },
+        )
+    }
+}
+
+/// How far into a file its imports are looked for, and how far back the start of a line.
+const IMPORT_WORDS: usize = 600;
+const NEARBY_BYTES: usize = 200;
+
+#[derive(Default)]
+struct Table(FxHashMap<&'static str, Vec<(Position, Cues)>>);
+
+impl Table {
+    fn new() -> Self {
+        let mut table = Self::default();
+        for (name, width) in rows(numbers::DTYPES) {
+            let is_distinct = name.len() > 2 && name.contains(|it: char| !it.is_ascii_lowercase());
+            let position = if is_distinct { Position::Anywhere } else { Position::Attribute };
+            table.add(name, position, of_width(width));
+        }
+        for (name, operation) in rows(arrays::FUNCTIONS).chain(rows(arrays::METHODS)) {
+            let (position, cues) = match operation {
+                Operation::ConvertTo(width, _) if name.starts_with(char::is_uppercase) => {
+                    (Position::Callee, of_width(width))
+                }
+                Operation::ConvertTo(width, _) => (Position::Attribute, of_width(width)),
+                Operation::FromData | Operation::FromShape | Operation::Filled => {
+                    (Position::Callee, Cues::NARROW_FLOAT)
+                }
+                Operation::Convert => (Position::BeforeDtype, Cues::NARROW_INTEGER),
+                Operation::AddInPlace => (Position::Callee, Cues::ADDITION),
+                _ => continue,
+            };
+            table.add(name, position, cues);
+        }
+        for (path, behaviour) in rows(calls::PYTHON_FUNCTIONS).chain(rows(calls::PYTHON_METHODS)) {
+            let cues = match behaviour {
+                Behaviour::Pack
+                | Behaviour::Unpack
+                | Behaviour::CompileFormat
+                | Behaviour::ToBytes => Cues::NARROW_INTEGER,
+                // `array` alone is NumPy's far more often.
+                Behaviour::TypeCoded if path == "array.array" => {
+                    table.add("array", Position::Imported, Cues::NARROW_INTEGER);
+                    continue;
+                }
+                Behaviour::TypeCoded => Cues::NARROW_INTEGER,
+                Behaviour::Measures(Quantity::Bytes) => Cues::BYTE_SIZE,
+                Behaviour::Serializes(Serializer::Pickle | Serializer::ObjectCollective) => {
+                    Cues::PICKLE
+                }
+                _ => continue,
+            };
+            let position = if path == "nbytes" { Position::Anywhere } else { Position::Callee };
+            table.add(last_segment(path), position, cues);
+        }
+        for (module, library) in rows(numbers::MODULES) {
+            let cues = match library {
+                Library::Triton => Cues::TRITON,
+                Library::Jax | Library::TensorFlow => Cues::NARROW_INTEGER,
+                _ => continue,
+            };
+            table.add(module.split('.').next().unwrap_or(module), Position::Imported, cues);
+        }
+        calls::STATE_REGISTRARS
+            .iter()
+            .for_each(|it| table.add(it, Position::Callee, Cues::ADDITION));
+        table.add("constexpr", Position::Anywhere, Cues::TRITON);
+        table.add("while", Position::StartOfLine, Cues::WHILE_LOOP);
+        table
+    }
+
+    fn add(&mut self, word: &'static str, position: Position, cues: Cues) {
+        self.0.entry(word).or_default().push((position, cues));
+    }
+}
+
+fn of_width(width: Width) -> Cues {
+    match width {
+        Width::Signed(64..) | Width::Float(64..) => Cues::NONE,
+        Width::Signed(_) | Width::Unsigned(_) => Cues::NARROW_INTEGER,
+        Width::Float(_) | Width::BFloat16 => Cues::NARROW_FLOAT,
+    }
+}
