@@ -4,7 +4,7 @@ use std::path::Path;
 
 use gen_lsp_types::{CodeActionParams, TextEdit};
 use serde_json::{Value, json};
-use widthlint_linter::report::{Diagnostic, Edit, Fix, Safety, Source, compatible_edits};
+use widthlint_linter::report::{Edit, Fix, Location, Safety, Source, compatible_edits};
 use widthlint_linter::{Language, Span};
 
 use crate::client::Client;
@@ -41,9 +41,9 @@ pub(crate) fn offer(
     let mut actions = Vec::new();
     let start = client.offset(source, params.range.start);
     let end = client.offset(source, params.range.end);
-    let is_asked =
-        |it: &&Diagnostic| it.location.span.start <= end && start <= it.location.span.end;
-    for finding in report.findings.iter().filter(is_asked).filter(|_| wants(params, QUICK_FIX)) {
+    for finding in report.findings.iter().filter(|_| wants(params, QUICK_FIX)) {
+        let is_asked = |site: &&Location| site.span.start <= end && start <= site.span.end;
+        let Some(site) = finding.sites().find(is_asked) else { continue };
         let diagnostic = diagnostics::one(client, workspace, finding);
         let mut add = |title, edits: &[&Edit], is_preferred: bool| {
             let mut action = action(QUICK_FIX, title, edits);
@@ -56,7 +56,8 @@ pub(crate) fn offer(
             let title = format!("{}: {}", if is_safe { "Fix" } else { "Unsafe fix" }, fix.title);
             add(title, &Vec::from_iter(&fix.edits), is_safe);
         }
-        add(format!("Suppress {} here", finding.rule.name), &[&suppression(finding)], false);
+        let rule = finding.rule.name;
+        add(format!("Suppress {rule} here"), &[&suppression(rule, site)], false);
     }
 
     let fixes = report.findings.iter().filter_map(|finding| finding.fix.as_ref());
@@ -82,11 +83,11 @@ fn text_edit(client: &Client, source: &Source, edit: &Edit) -> TextEdit {
     TextEdit::new(client.range(source, edit.span), text)
 }
 
-/// A comment on a line of its own, above the finding.
-fn suppression(finding: &Diagnostic) -> Edit {
-    let source = &finding.location.source;
+/// A comment on a line of its own, above the site.
+fn suppression(rule: &str, site: &Location) -> Edit {
+    let source = &site.source;
     let text = source.text();
-    let mut line = source.line_span(finding.location.span.start);
+    let mut line = source.line_span(site.span.start);
     // No comment may follow a line that ends in a backslash.
     while let Some(above) = line.start.checked_sub(1).map(|end| source.line_span(end))
         && text[above.range()].ends_with('\\')
@@ -97,6 +98,6 @@ fn suppression(finding: &Diagnostic) -> Edit {
     let marker = if source.language() == Language::Python { "#" } else { "//" };
     Edit {
         span: Span { start: line.start, end: line.start },
-        text: format!("{indent}{marker} widthlint: ignore[{}]\n", finding.rule.name),
+        text: format!("{indent}{marker} widthlint: ignore[{rule}]\n"),
     }
 }

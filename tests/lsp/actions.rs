@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::editor::{Editor, brief, bytes_of, list};
+use crate::editor::{Editor, brief, bytes_of, list, position_of};
 use crate::{COUNTER, KERNEL, PRODUCT};
 
 fn actions(editor: &mut Editor, name: &str, range: &Value, only: Value) -> Vec<Value> {
@@ -56,7 +56,9 @@ fn an_unsafe_fix_says_so_and_is_left_out_of_fix_all() {
 #[test]
 fn fix_all_mends_every_safe_finding() {
     let mut editor = Editor::new();
-    let text = PRODUCT.to_owned() + &PRODUCT.replace("frame", "tile");
+    let other =
+        PRODUCT.replace("frame", "batch").replace("width", "rows").replace("height", "cols");
+    let text = PRODUCT.to_owned() + &other;
     assert_eq!(editor.open("frame.rs", &text).len(), 2);
     assert!(actions(&mut editor, "frame.rs", &top(), json!(["quickfix", "source.fix"])).is_empty());
     for only in [Value::Null, json!(["source"]), json!(["source.fixAll.widthlint"])] {
@@ -103,4 +105,17 @@ fn edits_name_their_version_if_the_editor_can_check_it() {
     let action = quick_fix(&mut editor, "frame.rs", PRODUCT, "Fix: ");
     let document = json!({"uri": editor.uri("frame.rs"), "version": 1});
     assert_eq!(action["edit"]["documentChanges"][0]["textDocument"], document);
+}
+
+#[test]
+fn each_site_of_a_finding_can_be_suppressed_on_its_own() {
+    let mut editor = Editor::new();
+    let text = PRODUCT.to_owned() + &PRODUCT.replace("frame", "tile").replace("* h", "*  h");
+    editor.open("frame.rs", &text);
+    let at = position_of(&text, "*  height");
+    let range = json!({"start": at, "end": at});
+    let suppress = actions(&mut editor, "frame.rs", &range, json!(["quickfix"])).pop().unwrap();
+    let suppressed = apply(&text, &suppress);
+    assert!(suppressed.lines().nth(5).unwrap().contains("ignore[narrow-product]"), "{suppressed}");
+    assert_eq!(brief(&editor.edit("frame.rs", &suppressed)), ["narrow-product:1"]);
 }
