@@ -38,16 +38,20 @@ class Server:
             if message.get("id") == asked and "method" not in message:
                 return message["result"]
 
-    def widths(self, file: Path) -> list[str | None]:
+    def widths(self, file: Path, program: str) -> list[str | None]:
         """One for each line that holds the variable, at its last mention there."""
+        document = {"uri": file.as_uri()}
+        opened = {**document, "languageId": "", "version": 1, "text": program}
+        self.send(method="textDocument/didOpen", params={"textDocument": opened})
         widths = []
-        for line, text in enumerate(file.read_text().splitlines()):
+        for line, text in enumerate(program.splitlines()):
             if VARIABLE in text:
                 position = {"line": line, "character": text.rindex(VARIABLE)}
-                place = {"textDocument": {"uri": file.as_uri()}, "position": position}
+                place = {"textDocument": document, "position": position}
                 hover = self.ask("textDocument/hover", place)
                 found = hover and re.search(r"Width: (\S+) \((\d+) bits", hover["contents"]["value"])
                 widths.append(as_dtype(found[1], found[2]) if found else None)
+        self.send(method="textDocument/didClose", params={"textDocument": document})
         return widths
 
 
@@ -76,8 +80,7 @@ def believed(
         widths = []
         for start in range(0, len(lines), LINES_PER_FILE):
             file = Path(name, f"lines_{start}{suffix}")
-            file.write_text(program("\n".join(lines[start : start + LINES_PER_FILE])))
-            widths += server.widths(file)
+            widths += server.widths(file, program("\n".join(lines[start : start + LINES_PER_FILE])))
         server.ask("shutdown", None)
         server.send(method="exit")
         return widths

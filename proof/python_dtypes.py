@@ -3,6 +3,7 @@
 import array
 import ctypes
 import itertools
+import os
 import re
 import warnings
 from collections.abc import Iterator
@@ -89,6 +90,9 @@ def dtype_of(value: Any) -> str | None:
 
 def truth(expression: str, namespace: dict[str, Any]) -> str | None:
     try:
+        if expression.startswith("jnp."):
+            # Tracing gives the dtype without compiling anything.
+            expression = f"jax.eval_shape(lambda: {expression})"
         return dtype_of(eval(expression, namespace))
     except Exception:
         # The expressions are generated blindly, and many are not valid in a given library.
@@ -97,6 +101,8 @@ def truth(expression: str, namespace: dict[str, Any]) -> str | None:
 
 def compare(widthlint: Widthlint) -> Iterator[Verdict]:
     warnings.simplefilter("ignore")
+    os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
+    os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
     namespace: dict[str, Any] = {}
     exec(IMPORTS, namespace)
 
