@@ -110,7 +110,7 @@ def compare(widthlint: Widthlint) -> Iterator[Verdict]:
         namespace["jax"].config.update("jax_enable_x64", jax_x64)
         truths = {expression: truth(expression, namespace) for expression in expressions}
         valid = [expression for expression in truths if truths[expression]]
-        lines = [f"    {VARIABLE} = {expression}; use({VARIABLE})" for expression in valid]
+        lines = [f"    {VARIABLE}{at} = {each}; use({VARIABLE}{at})" for at, each in enumerate(valid)]
         settings = f"jax-x64 = {str(jax_x64).lower()}"
         beliefs = believed(
             widthlint, lines, ".py", lambda body: f"{IMPORTS}def f():\n{body}\n", settings

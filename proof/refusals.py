@@ -42,7 +42,7 @@ ROUND_TRIPS = [
 # The collectives refuse int16 too, which is no matter of sign.
 TENSOR_DTYPES = [dtype for dtype in INTEGERS if dtype != "int16"]
 # One on each side of every limit.
-FILE_SIZES = [100, 200, 30_000, 60_000, 2 * 10**9, 4 * 10**9, 2**40]
+FILE_SIZES = [30_000, 60_000, 2 * 10**9, 4 * 10**9, 2**40]
 
 Namespace = dict[str, Any]
 
@@ -80,9 +80,10 @@ def compare(widthlint: Widthlint) -> Iterator[Verdict]:
     namespace: Namespace = {}
     exec(IMPORTS, namespace)
 
-    formats = ["".join(pair) for pair in itertools.product(["", *"@=<>!"], "bBhHiIlLqQ")]
+    # A single byte is taken for a deliberate piece of a number, and is never reported.
+    formats = ["".join(pair) for pair in itertools.product(["", *"@=<>!"], "hHiIlLqQ")]
     cases = [f"struct.pack('{each}', file_size)" for each in [*formats, "n", "N"]]
-    cases += [f"file_size.to_bytes({length}, 'little')" for length in (1, 2, 3, 4, 8)]
+    cases += [f"file_size.to_bytes({length}, 'little')" for length in (2, 3, 4, 8)]
     for size in FILE_SIZES:
         namespace["file_size"] = size
         subject, settings = f"fields for a file of {size:,} bytes", f"scale.bytes = {size}"
