@@ -123,12 +123,34 @@ pub(crate) fn default_dtype(library: Library, is_float: bool, jax_x64: bool) -> 
     if is_float { Float(bits) } else { Signed(bits) }
 }
 
-/// Whether a sum of narrow integers comes out in 64 bits.
-pub(crate) fn sum_widens(library: Library, is_running: bool, jax_x64: bool) -> bool {
-    match library {
-        Library::Torch | Library::NumPy => true,
-        Library::Jax => jax_x64 && !is_running,
-        Library::Arrow => !is_running,
-        Library::TensorFlow | Library::Triton | Library::Standard => false,
+/// Without x64, JAX gives 32 bits wherever 64 were due.
+pub(crate) fn available_dtype(library: Option<Library>, width: Width, jax_x64: bool) -> Width {
+    match width {
+        _ if library != Some(Library::Jax) || jax_x64 => width,
+        Signed(64) => Signed(32),
+        Unsigned(64) => Unsigned(32),
+        Float(64) => Float(32),
+        _ => width,
     }
+}
+
+/// The dtype in which the function `name` adds up or multiplies elements, when none is written.
+pub(crate) fn reduction_dtype(
+    library: Option<Library>,
+    name: &str,
+    element: Width,
+    jax_x64: bool,
+) -> Width {
+    let widened = match (library, name) {
+        _ if !element.is_narrow() => element,
+        (_, "cumsum_")
+        | (Some(Library::Jax), "cumsum")
+        | (Some(Library::Arrow), "cumulative_sum")
+        | (Some(Library::TensorFlow | Library::Triton | Library::Standard), _) => element,
+        (Some(Library::NumPy | Library::Jax | Library::Arrow), _) if element.is_unsigned() => {
+            Unsigned(64)
+        }
+        _ => Signed(64),
+    };
+    available_dtype(library, widened, jax_x64)
 }

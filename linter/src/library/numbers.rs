@@ -117,7 +117,7 @@ pub(super) const MODULES: Table<Library> = &[
     ("torch torch.cuda torch.nn torch.nn.functional", Library::Torch),
     ("numpy cupy numpy.random", Library::NumPy),
     ("jax jax.numpy jax.lax", Library::Jax),
-    ("tensorflow tensorflow.math tensorflow.dtypes", Library::TensorFlow),
+    ("tensorflow tensorflow.math tensorflow.dtypes tensorflow.nn", Library::TensorFlow),
     ("pyarrow pyarrow.compute", Library::Arrow),
     ("triton.language", Library::Triton),
     ("ctypes", Library::Standard),

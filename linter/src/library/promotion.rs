@@ -2,7 +2,7 @@
 
 use crate::Language;
 use crate::analysis::width::Library;
-use crate::analysis::width::Width::{self, Float, Signed, Unsigned};
+use crate::analysis::width::Width::{self, BFloat16, Float, Signed, Unsigned};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Operand {
@@ -61,6 +61,7 @@ fn arrays(left: Operand, right: Operand) -> Option<Width> {
                 Signed(signed.max(unsigned * 2))
             }
         }
+        (Float(16), BFloat16) | (BFloat16, Float(16)) => Float(32),
         _ if library == Some(Library::NumPy) && first.is_float() != second.is_float() => {
             let (float, integer) = if first.is_float() { (first, second) } else { (second, first) };
             Float(float.bits().max(integer.bits().min(32) * 2))

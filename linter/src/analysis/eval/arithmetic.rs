@@ -11,6 +11,7 @@ use crate::analysis::sites::{IdleWideningKind, WrapKind};
 use crate::analysis::value::{Form, Memory, Value, identify};
 use crate::analysis::width::{Library, Width};
 use crate::ir::{BinaryOp, Kind, NodeId, UnaryOp};
+use crate::library::arrays::available_dtype;
 use crate::library::promotion::{Operand, promote};
 use crate::library::vocabulary::Wording;
 use crate::library::words::mentions;
@@ -167,8 +168,7 @@ impl<'a> Evaluator<'_, 'a> {
             || left.name == super::FLOAT_LITERAL
             || right.name == super::FLOAT_LITERAL;
         let other = if is_shift && self.language != Language::Python { left } else { right };
-        let width = promote(self.language, operand(&left), operand(&other))
-            .filter(|width| width.is_float() || !is_float);
+        let width = self.promoted(&left, &other).filter(|width| width.is_float() || !is_float);
         let exact = left.range.apply(op, right.range);
         let mut result = Value {
             width,
@@ -210,6 +210,11 @@ impl<'a> Evaluator<'_, 'a> {
         self.note_mixing(node, op, &left, &right);
         result.trail.product = self.note_product(node, op, [left, right], &result, exact);
         result
+    }
+
+    pub(super) fn promoted(&self, left: &Value, right: &Value) -> Option<Width> {
+        let width = promote(self.language, operand(left), operand(right))?;
+        Some(available_dtype(left.library.or(right.library), width, self.query.assumptions.jax_x64))
     }
 
     fn note_wrap(

@@ -82,7 +82,9 @@ impl<'a> Evaluator<'_, 'a> {
                 let made = if dtype.is_some() {
                     typed(self, positions)
                 } else {
-                    self.defaulted(call.node, library?, false, positions)
+                    let is_float =
+                        call.operands.iter().any(|bound| bound.value.name == super::FLOAT_LITERAL);
+                    self.defaulted(call.node, library?, is_float, positions)
                 };
                 Value { has_axes: Some(true), range: made.range.meet(Range::NATURAL), ..made }
             }
@@ -141,10 +143,15 @@ impl<'a> Evaluator<'_, 'a> {
             }
             Operation::Product => {
                 let is_default = dtype.is_none() && library == Some(Library::NumPy);
-                let width = dtype.map_or(
-                    (is_default || library == Some(Library::Jax)).then_some(Width::I32),
-                    |dtype| dtype.width,
-                );
+                let width = match (dtype, library) {
+                    (Some(dtype), _) => dtype.width,
+                    (None, Some(Library::Jax)) => {
+                        let element = first.core().width.unwrap_or(Width::I64);
+                        let x64 = self.query.assumptions.jax_x64;
+                        Some(arrays::reduction_dtype(library, call.name, element, x64))
+                    }
+                    _ => is_default.then_some(Width::I32),
+                };
                 let product = self.product_of_all(
                     call.node,
                     &first,
@@ -247,7 +254,12 @@ impl<'a> Evaluator<'_, 'a> {
         is_float: bool,
         value: Value<'a>,
     ) -> Value<'a> {
-        let width = arrays::default_dtype(library, is_float, self.query.assumptions.jax_x64);
+        // TensorFlow goes by the value: int32 where that is enough.
+        let is_small = !is_float && value.core().range.fits(Width::I32.range());
+        let width = match library {
+            Library::TensorFlow if is_small => Width::I32,
+            _ => arrays::default_dtype(library, is_float, self.query.assumptions.jax_x64),
+        };
         let decided = Decision {
             file: self.file,
             span: self.body.span(node),
@@ -358,6 +370,16 @@ impl<'a> Evaluator<'_, 'a> {
                 self.note_mixing(call.node, BinaryOp::Add, &result, &Value::number(Width::I64));
                 result.width = result.width.filter(|width| width.is_float());
             }
+            let other = Value { has_axes: None, ..part.core() };
+            if operation != Operation::Blend
+                && other.width.is_some()
+                && result.width.is_some()
+                && let Some(width) = self.promoted(&result, &other)
+                && result.width != Some(width)
+            {
+                let decided = other.decided.filter(|_| other.width == Some(width));
+                result = Value { width: Some(width), decided, ..result }.unbounded();
+            }
             result = self.query.holding(result, part);
         }
         result
@@ -391,18 +413,12 @@ impl<'a> Evaluator<'_, 'a> {
             };
         }
         element.trail.narrowing = None;
-        let widens = call.name != "cumsum_"
-            && library.is_none_or(|library| arrays::sum_widens(library, is_running, x64));
+        let width =
+            element.width.map(|width| arrays::reduction_dtype(library, call.name, width, x64));
         let total = match dtype.or(call.keyword("out").map(|out| out.value)) {
             Some(typed) => self.convert(call.node, Value::constant(0), Value { library, ..typed }),
-            None if element.width.is_some_and(Width::is_narrow) && widens => {
-                let is_unsigned = library == Some(Library::NumPy)
-                    && element.width.is_some_and(Width::is_unsigned);
-                Value {
-                    library,
-                    decided: element.decided,
-                    ..Value::number(if is_unsigned { Width::U64 } else { Width::I64 })
-                }
+            None if let Some(width) = width.filter(|_| width != element.width) => {
+                Value { library, decided: element.decided, ..Value::number(width) }
             }
             // A plain sum of floats is a reduction, not a counter.
             None => Value {

@@ -10,6 +10,7 @@ use crate::analysis::sites::{IdleWideningKind, WrapKind};
 use crate::analysis::value::{DecidedBy, Form, Unsigned, Value};
 use crate::analysis::width::{Library, Width};
 use crate::ir::NodeId;
+use crate::library::arrays::available_dtype;
 use crate::library::calls::STATE_METHODS;
 use crate::library::vocabulary::Wording;
 use crate::library::words::mentions;
@@ -108,11 +109,7 @@ impl<'a> Evaluator<'_, 'a> {
             {
                 self.drafts.idle_widenings.push((decided.span, IdleWideningKind::JaxWithoutX64));
             }
-            width = match width {
-                Width::Signed(_) => Width::I32,
-                Width::Unsigned(_) => Width::U32,
-                _ => Width::Float(32),
-            };
+            width = available_dtype(target.library, width, false);
             target.width = Some(width);
         }
         let fits = from.range.high <= width.max();
