@@ -49,7 +49,9 @@ class Server:
                 position = {"line": line, "character": text.rindex(VARIABLE)}
                 place = {"textDocument": document, "position": position}
                 hover = self.ask("textDocument/hover", place)
-                found = hover and re.search(r"Width: (\S+) \((\d+) bits", hover["contents"]["value"])
+                found = hover and re.search(
+                    r"Width: (\S+) \((\d+) bits", hover["contents"]["value"]
+                )
                 widths.append(as_dtype(found[1], found[2]) if found else None)
         self.send(method="textDocument/didClose", params={"textDocument": document})
         return widths
@@ -93,5 +95,7 @@ def agreement(
     valid = [each for each in zip(cases, beliefs, truths, strict=True) if each[2]]
     known = [each for each in valid if each[1]]
     wrong = [f"{case}: {truth}, not {belief}" for case, belief, truth in known if belief != truth]
-    counts = f"{len(known) - len(wrong)} right, {len(wrong)} wrong, {len(valid) - len(known)} unknown"
+    counts = (
+        f"{len(known) - len(wrong)} right, {len(wrong)} wrong, {len(valid) - len(known)} unknown"
+    )
     return Verdict(f"{subject}: {counts}", bool(known) and not wrong, "\n".join(wrong))

@@ -48,7 +48,10 @@ def own(folder: str) -> Iterator[tuple[Example, str]]:
     for file in sorted((programs.HERE / "fixtures" / folder).iterdir()):
         text = file.read_text()
         rule, remark = text.splitlines()[0].lstrip("#/ ").split(": ", 1)
-        yield Example(f"{folder}/{file.name}", rule, file.suffix, text, options=ANY_CONFIDENCE), remark
+        yield (
+            Example(f"{folder}/{file.name}", rule, file.suffix, text, options=ANY_CONFIDENCE),
+            remark,
+        )
 
 
 def prove(

@@ -10,11 +10,18 @@ from verdicts import Verdict
 
 ARRAYS = ["numpy.ndarray", "torch.Tensor", "jax.Array", "tensorflow.Variable", "pyarrow.Array"]
 STANDARD_TYPES = [
-    *(f"builtins.{name}" for name in "bytes dict int list set str".split()),
+    *(f"builtins.{name}" for name in ["bytes", "dict", "int", "list", "set", "str"]),
     *("io.BytesIO", "queue.Queue", "struct.Struct", "google.protobuf.message.Message"),
 ]
 # Libraries that are not installed here: CuPy needs a GPU, and the rest are tokenizers' methods.
-ELSEWHERE = "cupy encode_ordinary tokenize text_to_ids convert_tokens_to_ids encode_as_ids".split()
+ELSEWHERE = [
+    "cupy",
+    "encode_ordinary",
+    "tokenize",
+    "text_to_ids",
+    "convert_tokens_to_ids",
+    "encode_as_ids",
+]
 
 
 def exists(path: str) -> bool:

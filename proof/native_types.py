@@ -33,10 +33,41 @@ fn print<T>() {
 }
 """
 # Defined by Windows, CUDA, Python or a framework, and so unknown to a bare compiler.
-FOREIGN = """int32 int64 INT64 Py_ssize_t uint8 uchar byte uint16 uint32 UINT DWORD uint64 UINT64
-    SIZE_T half __half __nv_bfloat16 nv_bfloat16 f16 bf16""".split()
+FOREIGN = [
+    "int32",
+    "int64",
+    "INT64",
+    "Py_ssize_t",
+    "uint8",
+    "uchar",
+    "byte",
+    "uint16",
+    "uint32",
+    "UINT",
+    "DWORD",
+    "uint64",
+    "UINT64",
+    "SIZE_T",
+    "half",
+    "__half",
+    "__nv_bfloat16",
+    "nv_bfloat16",
+    "f16",
+    "bf16",
+]
 CPP_ARITHMETIC = [
-    *"char short int long float double uint8_t uint16_t unsigned size_t".split(),
+    *[
+        "char",
+        "short",
+        "int",
+        "long",
+        "float",
+        "double",
+        "uint8_t",
+        "uint16_t",
+        "unsigned",
+        "size_t",
+    ],
     *("signed char", "unsigned char", "unsigned short", "unsigned int", "long int"),
     *("long long", "unsigned long", "unsigned long long", "long unsigned int", "short int"),
 ]

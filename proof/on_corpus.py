@@ -23,7 +23,9 @@ def contents(folder: Path) -> dict[str, bytes]:
 def parses(name: str, content: bytes, report: Report) -> bool:
     if name.endswith(".rs"):
         rustfmt = ["rustfmt", "--edition", "2021"]
-        return subprocess.run(rustfmt, input=content, capture_output=True).returncode == 0
+        return (
+            subprocess.run(rustfmt, input=content, check=False, capture_output=True).returncode == 0
+        )
     try:
         if name.endswith(".py"):
             ast.parse(content)

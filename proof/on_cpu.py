@@ -79,7 +79,7 @@ def main() -> int:
     parser.add_argument("parts", nargs="*", choices=list(PARTS), help="default: all")
     arguments = parser.parse_args()
     widthlint = given_or_built(arguments.widthlint)
-    libraries = "numpy torch jax tensorflow-cpu pyarrow triton".split()
+    libraries = ["numpy", "torch", "jax", "tensorflow-cpu", "pyarrow", "triton"]
     print(", ".join(f"{library} {version(library)}" for library in libraries))
     parts = arguments.parts or PARTS
     return tally(verdict for part in parts for verdict in PARTS[part](widthlint))

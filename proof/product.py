@@ -26,7 +26,7 @@ class Widthlint:
 
     def check(self, folder: Path, *options: str) -> Report:
         command = [str(self.binary), "check", "--output-format", "json", *options]
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+        done = subprocess.run(command, cwd=folder, check=False, capture_output=True, text=True)
         if not done.stdout:
             raise SystemExit(f"widthlint exited with {done.returncode}: {done.stderr}")
         return Report(json.loads(done.stdout)["findings"], done.stderr)

@@ -46,11 +46,13 @@ def run(text: str, suffix: str, seconds: float = SECONDS) -> Outcome:
 def run_compiled(source: Path, seconds: float) -> Outcome:
     binary = source.with_suffix("")
     build = [*COMPILERS[source.suffix], str(source), "-o", str(binary)]
-    built = subprocess.run(build, capture_output=True, text=True)
+    built = subprocess.run(build, check=False, capture_output=True, text=True)
     if built.returncode != 0:
         return Outcome(False, built.stderr, was_built=False)
     try:
-        done = subprocess.run([binary], capture_output=True, text=True, timeout=seconds)
+        done = subprocess.run(
+            [binary], check=False, capture_output=True, text=True, timeout=seconds
+        )
     except subprocess.TimeoutExpired:
         return Outcome(False, HANG)
     return Outcome(done.returncode == 0, f"{done.stdout}{done.stderr}status {done.returncode}")

@@ -18,7 +18,7 @@ IMPORTS = """\
 import array, ctypes, multiprocessing, torch
 import jax, jax.numpy as jnp, numpy as np, pyarrow as pa, pyarrow.compute as pc, tensorflow as tf
 """
-INTEGERS = "int8 int16 int32 int64 uint8 uint16 uint32 uint64".split()
+INTEGERS = ["int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"]
 DTYPES = [*INTEGERS, "float16", "bfloat16", "float32", "float64"]
 # How each library makes an array of some data and a dtype.
 MAKERS = {
@@ -110,7 +110,9 @@ def compare(widthlint: Widthlint) -> Iterator[Verdict]:
         namespace["jax"].config.update("jax_enable_x64", jax_x64)
         truths = {expression: truth(expression, namespace) for expression in expressions}
         valid = [expression for expression in truths if truths[expression]]
-        lines = [f"    {VARIABLE}{at} = {each}; use({VARIABLE}{at})" for at, each in enumerate(valid)]
+        lines = [
+            f"    {VARIABLE}{at} = {each}; use({VARIABLE}{at})" for at, each in enumerate(valid)
+        ]
         settings = f"jax-x64 = {str(jax_x64).lower()}"
         beliefs = believed(
             widthlint, lines, ".py", lambda body: f"{IMPORTS}def f():\n{body}\n", settings

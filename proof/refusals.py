@@ -27,7 +27,10 @@ ROUND_TRIPS = [
     "copy.deepcopy(t)",
     "torch.from_numpy(t.numpy())",
     "torch.save(t, path); torch.load(path)",
-    "torch.save(t, path, _use_new_zipfile_serialization=False); torch.load(path, weights_only=False)",
+    (
+        "torch.save(t, path, _use_new_zipfile_serialization=False); "
+        "torch.load(path, weights_only=False)"
+    ),
     "safetensors.torch.load(safetensors.torch.save({'step': t}))",
     "dist.all_gather_object([None], t)",
     "dist.gather_object(t, [None])",
@@ -62,7 +65,9 @@ def judge(
     for line, case in enumerate(cases, start=IMPORTS.count("\n") + 1):
         error = raised(case, namespace)
         if (line in lines) != bool(error):
-            wrong.append(f"{case}: {f'silent, but raises {error}' if error else 'reported, but works'}")
+            wrong.append(
+                f"{case}: {f'silent, but raises {error}' if error else 'reported, but works'}"
+            )
     counts = f"{len(cases) - len(wrong)} right, {len(wrong)} wrong, {len(lines)} reported"
     return Verdict(f"{subject}: {counts}", not wrong, "\n".join(wrong))
 
