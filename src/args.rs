@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use widthlint_linter::project::Config;
+use widthlint_linter::project::{Config, language_of};
 use widthlint_linter::report::Confidence;
 
 use crate::escape::printable;
@@ -73,6 +73,7 @@ pub struct CheckArgs {
     #[arg(
         long,
         value_name = "FILE",
+        value_parser = file_to_overwrite(),
         conflicts_with_all = ["baseline", "since", "diff"],
         help_heading = "Only new findings"
     )]
@@ -95,7 +96,7 @@ pub struct CheckArgs {
     #[arg(long, value_name = "FORMAT", default_value = "full", help_heading = "Output")]
     pub output_format: Format,
     /// Write to this file instead of standard output
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    #[arg(long, value_name = "FILE", value_parser = file_to_overwrite(), help_heading = "Output")]
     pub output_file: Option<PathBuf>,
     /// Count the findings of each rule
     #[arg(long, help_heading = "Output")]
@@ -152,6 +153,14 @@ pub enum Format {
 fn confidence() -> impl TypedValueParser<Value = Confidence> {
     PossibleValuesParser::new(["certain", "likely", "possible"])
         .try_map(|name| serde_json::from_value(name.into()))
+}
+
+/// A flag whose value was forgotten takes the first file to check instead.
+fn file_to_overwrite() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| match language_of(&path) {
+        Some(_) => Err("it is named like source code, and would be overwritten"),
+        None => Ok(path),
+    })
 }
 
 /// Exits on a bad argument, `--help` and `--version`.

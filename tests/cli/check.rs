@@ -115,6 +115,15 @@ fn an_output_file_holds_what_standard_output_would() {
 }
 
 #[test]
+fn a_flag_without_its_value_overwrites_no_source_file() {
+    let project = Scratch::with(&[("a.rs", TOTAL)]);
+    for flag in ["--output-file", "--write-baseline"] {
+        project.run(&format!("check {flag} a.rs")).exits(2).tells("would be overwritten");
+    }
+    assert_eq!(project.read("a.rs"), TOTAL);
+}
+
+#[test]
 fn colour_is_for_terminals_and_no_color_wins() {
     let project = Scratch::with(&[("a.rs", TOTAL)]);
     let has_colour = |names: &[&str]| {
