@@ -82,8 +82,11 @@ impl<'a> Evaluator<'_, 'a> {
                 let made = if dtype.is_some() {
                     typed(self, positions)
                 } else {
-                    let is_float =
-                        call.operands.iter().any(|bound| bound.value.name == super::FLOAT_LITERAL);
+                    let is_float = library != Some(Library::Arrow)
+                        && call
+                            .operands
+                            .iter()
+                            .any(|bound| bound.value.name == super::FLOAT_LITERAL);
                     self.defaulted(call.node, library?, is_float, positions)
                 };
                 Value { has_axes: Some(true), range: made.range.meet(Range::NATURAL), ..made }
