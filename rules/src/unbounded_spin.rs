@@ -7,7 +7,7 @@ use crate::signatures;
 pub(crate) static RULE: Rule = Rule {
     name: "unbounded-spin",
     summary: "A loop waits for another thread with no bound and no back-off",
-    python_cues: &[Cues::WHILE_LOOP],
+    python_cues: &[Cues::WHILE_LOOP.and(Cues::POLL), Cues::WHILE_LOOP.and(Cues::TRITON)],
     page: include_str!("unbounded_spin.md"),
     signatures: &[signatures::COLLECTIVE_TIMEOUT, signatures::STACK_DUMP],
     check,

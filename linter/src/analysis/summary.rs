@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Function, FunctionRole, Module, Name};
+use crate::ir::{Body, Function, FunctionRole, Module, Name};
 
 /// The largest bodies that are read across files, in nodes: enough for wrappers and helpers.
 const HOST_BODY_NODES: usize = 200;
@@ -19,7 +19,10 @@ pub(crate) struct Summary {
 }
 
 impl Summary {
-    pub fn new(path: Arc<Path>, module: Module) -> Self {
+    pub fn new(path: Arc<Path>, mut module: Module) -> Self {
+        let bodies = module.functions.iter_mut().filter_map(|function| function.body.as_mut());
+        let values = module.constants.iter_mut().filter_map(|constant| constant.value.as_mut());
+        bodies.chain(values).for_each(Body::shrink_to_fit);
         Self { path, index: Index::new(&module), module }
     }
 }

@@ -282,6 +282,10 @@ impl Body {
         id
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        self.nodes.shrink_to_fit();
+    }
+
     pub fn len(&self) -> usize {
         self.nodes.len()
     }

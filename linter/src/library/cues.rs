@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::arrays::{self, Operation};
 use super::calls::{self, Behaviour, Serializer};
 use super::vocabulary::Wording;
+use super::waits::{self, Effect, Pause};
 use super::words::last_segment;
 use super::{numbers, rows};
 use crate::analysis::value::Memory;
@@ -26,7 +27,7 @@ impl Cues {
     pub const NARROW_INTEGER: Self = Self(1);
     /// A float dtype of 32 bits or fewer, or a way to make a tensor that has one by default.
     pub const NARROW_FLOAT: Self = Self(1 << 1);
-    /// `+=`, a call that adds in place, or a registered piece of state.
+    /// A line that adds in place and names a count or a size, or a registered piece of state.
     pub const ADDITION: Self = Self(1 << 2);
     /// A name that says it counts samples or tokens over a run, or one from the settings.
     pub const LASTING_COUNT: Self = Self(1 << 3);
@@ -36,6 +37,8 @@ impl Cues {
     pub const PICKLE: Self = Self(1 << 5);
     pub const TRITON: Self = Self(1 << 6);
     pub const WHILE_LOOP: Self = Self(1 << 7);
+    /// A call that polls or pauses, a queue, or the `value` of a shared variable.
+    pub const POLL: Self = Self(1 << 10);
     pub const DEDICATED_MEMORY: Self = Self(1 << 8);
     pub const BORROWED_MEMORY: Self = Self(1 << 9);
     /// What every file has.
@@ -61,16 +64,31 @@ const MIN_FILTERED_BYTES: usize = 2048;
 /// has suppressions to check, or looks generated and may be past the limit on nesting.
 pub(crate) fn is_worth_parsing(text: &str, wanted: &[Cues], assumptions: &Assumptions) -> bool {
     let is_generated = |(number, line): (usize, &str)| number.max(line.len()) > 4 * MAX_DEPTH;
-    let mut seen = Cues::ADDITION
-        .when(text.contains("+="))
-        .and(Cues::LASTING_COUNT.when(assumptions.names.keys().any(|name| text.contains(&**name))));
+    let is_named = assumptions.names.keys().any(|name| text.contains(&**name));
+    let has_queue = text.contains("queue") || text.contains("Queue");
+    let mut seen =
+        Cues::LASTING_COUNT.and(Cues::ADDITION).when(is_named).and(Cues::POLL.when(has_queue));
     text.len() < MIN_FILTERED_BYTES
+        || wanted.contains(&Cues::NONE)
         || text.contains(DIRECTIVE)
-        || words(text).map(Word::cues).any(|cues| {
-            seen = seen.and(cues);
-            wanted.iter().any(|&all| seen.contains(all))
-        })
+        || words(text)
+            .map(Word::cues)
+            .chain(additions(text))
+            .filter(|&cues| cues != Cues::NONE)
+            .any(|cues| {
+                seen = seen.and(cues);
+                wanted.iter().any(|&all| seen.contains(all))
+            })
         || text.lines().enumerate().any(is_generated)
+}
+
+/// The cue of each line with `+=`, or with a word on both sides of `=` and a `+`.
+fn additions(text: &str) -> impl Iterator<Item = Cues> {
+    text.lines().filter(|line| line.contains('+')).map(|line| {
+        let (target, value) = line.split_once('=').unwrap_or_default();
+        let recurs = || words(target).last().is_some_and(|word| value.contains(word.text));
+        Cues::ADDITION.when((target.ends_with('+') || recurs()) && words(line).any(Word::may_count))
+    })
 }
 
 #[derive(Clone, Copy)]
@@ -97,15 +115,21 @@ fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
 #[derive(Clone, Copy)]
 enum Position {
     Anywhere,
-    /// After a dot or a quote.
-    Attribute,
-    Callee,
+    /// After this, such as a dot or `pickle.`.
+    After(&'static str),
+    /// The end of a string, as in `"<i4"`.
+    Quoted,
+    /// A call that starts with a string of one letter.
+    BeforeTypeCode,
     /// Before a dtype: `dtype=`, `astype(`.
     BeforeDtype,
     StartOfLine,
+    Before(&'static str),
     /// On a line that starts with `import` or `from`.
     Imported,
 }
+
+const CALLED: Position = Position::Before("(");
 
 impl Word<'_> {
     fn cues(self) -> Cues {
@@ -118,12 +142,22 @@ impl Word<'_> {
     fn stands(self, position: Position) -> bool {
         match position {
             Position::Anywhere => true,
-            Position::Attribute => self.before.ends_with(['.', '"', '\'', '<', '>', '=', '|']),
-            Position::Callee => self.after.starts_with('('),
+            Position::After(prefix) => self.before.ends_with(prefix),
+            Position::Quoted => self.after.starts_with(['"', '\'']) && !self.before.ends_with(' '),
+            Position::BeforeTypeCode => self.after.strip_prefix('(').is_some_and(|arguments| {
+                matches!(arguments.trim_start().as_bytes(), [b'"' | b'\'', _, b'"' | b'\'', ..])
+            }),
+            Position::Before(suffix) => self.after.starts_with(suffix),
             Position::BeforeDtype => self.may_precede_imported_dtype(),
             Position::Imported => self.is_on_import_line(),
             Position::StartOfLine => self.before.trim_end_matches([' ', '\t']).ends_with('\n'),
         }
+    }
+
+    fn may_count(self) -> bool {
+        let wording = Wording::of(self.text);
+        let is_amount = |it: Meaning| (it.is_count() || it.is_size()) && !it.is_guess();
+        wording.is_tally() || wording.is_count() || wording.meaning().is_some_and(is_amount)
     }
 
     fn is_on_import_line(self) -> bool {
@@ -142,7 +176,9 @@ impl Word<'_> {
         let head = path.split('.').next().unwrap_or(path);
         let name = last_segment(path);
         let is_known = name == "bool" || numbers::dtype(Some(Library::Torch), name).is_some();
-        if name.is_empty() || head == "self" || is_known {
+        // `typing.cast` takes a type too, and `view` the letters of a shape.
+        let is_other_call = self.text == "cast" && !self.before.ends_with('.') || name.len() <= 2;
+        if head == "self" || is_known || is_other_call {
             return false;
         }
         let mut opening = words(self.before).take(IMPORT_WORDS);
@@ -152,7 +188,7 @@ impl Word<'_> {
 
     fn cues_as_name(self) -> Cues {
         let is_compound = self.text.bytes().skip(1).any(|it| it == b'_' || it.is_ascii_uppercase());
-        if !is_compound && !self.text.contains("vram") {
+        if !is_compound && self.text != "vram" {
             return Cues::NONE;
         }
         let wording = Wording::of(self.text);
@@ -179,44 +215,60 @@ impl Table {
         let mut table = Self::default();
         for (name, width) in rows(numbers::DTYPES) {
             let is_distinct = name.len() > 2 && name.contains(|it: char| !it.is_ascii_lowercase());
-            let position = if is_distinct { Position::Anywhere } else { Position::Attribute };
+            let position = if is_distinct { Position::Anywhere } else { Position::After(".") };
             table.add(name, position, of_width(width));
+            table.add(name, Position::Quoted, of_width(width));
         }
         for (name, operation) in rows(arrays::FUNCTIONS).chain(rows(arrays::METHODS)) {
             let (position, cues) = match operation {
                 Operation::ConvertTo(width, _) if name.starts_with(char::is_uppercase) => {
-                    (Position::Callee, of_width(width))
+                    (CALLED, of_width(width))
                 }
-                Operation::ConvertTo(width, _) => (Position::Attribute, of_width(width)),
+                Operation::ConvertTo(width, _) => (Position::After("."), of_width(width)),
                 Operation::FromData | Operation::FromShape | Operation::Filled => {
-                    (Position::Callee, Cues::NARROW_FLOAT)
+                    (CALLED, Cues::NARROW_FLOAT)
                 }
                 Operation::Convert => (Position::BeforeDtype, Cues::NARROW_INTEGER),
-                Operation::AddInPlace => (Position::Callee, Cues::ADDITION),
+                Operation::AddInPlace => (CALLED, Cues::ADDITION),
                 _ => continue,
             };
             table.add(name, position, cues);
         }
         for (path, behaviour) in rows(calls::PYTHON_FUNCTIONS).chain(rows(calls::PYTHON_METHODS)) {
-            let cues = match behaviour {
+            let (position, cues) = match behaviour {
                 Behaviour::Pack
                 | Behaviour::Unpack
                 | Behaviour::CompileFormat
-                | Behaviour::ToBytes => Cues::NARROW_INTEGER,
-                // `array` alone is NumPy's far more often.
-                Behaviour::TypeCoded if path == "array.array" => {
-                    table.add("array", Position::Imported, Cues::NARROW_INTEGER);
-                    continue;
-                }
-                Behaviour::TypeCoded => Cues::NARROW_INTEGER,
-                Behaviour::Measures(Quantity::Bytes) => Cues::BYTE_SIZE,
-                Behaviour::Serializes(Serializer::Pickle | Serializer::ObjectCollective) => {
-                    Cues::PICKLE
+                | Behaviour::ToBytes => (CALLED, Cues::NARROW_INTEGER),
+                Behaviour::TypeCoded => (Position::BeforeTypeCode, Cues::NARROW_INTEGER),
+                Behaviour::Measures(Quantity::Bytes) => (Position::After("."), Cues::BYTE_SIZE),
+                Behaviour::Serializes(Serializer::Pickle) => {
+                    (Position::After(path.trim_end_matches(|it| it != '.')), Cues::PICKLE)
                 }
                 _ => continue,
             };
-            let position = if path == "nbytes" { Position::Anywhere } else { Position::Callee };
             table.add(last_segment(path), position, cues);
+        }
+        for (name, effect) in rows(waits::COMMON).chain(rows(waits::PYTHON)) {
+            let polls = match effect {
+                // These poll only when told not to block, which the words below say.
+                Effect::Pause(Pause::Block) => name == "poll" || name == "select",
+                Effect::Length => name != "len",
+                Effect::IsEmpty => {
+                    table.add(name, Position::Before("()"), Cues::POLL);
+                    continue;
+                }
+                Effect::Pause(_) | Effect::Swap | Effect::Count | Effect::CompareAndSwap(_) => true,
+                Effect::Status => name != "exists",
+                _ => matches!(effect, Effect::TryLock(_) | Effect::TryTransfer(_) | Effect::Lock),
+            };
+            table.add(name, CALLED, Cues::POLL.when(polls));
+        }
+        for word in ["block", "blocking", "timeout", "volatile"] {
+            table.add(word, Position::Before("="), Cues::POLL);
+        }
+        for word in ["value", "NOBLOCK", "DONTWAIT", "MSG_DONTWAIT", "wait"] {
+            table.add(word, Position::After("."), Cues::POLL);
         }
         for (module, library) in rows(numbers::MODULES) {
             let cues = match library {
@@ -226,9 +278,7 @@ impl Table {
             };
             table.add(module.split('.').next().unwrap_or(module), Position::Imported, cues);
         }
-        calls::STATE_REGISTRARS
-            .iter()
-            .for_each(|it| table.add(it, Position::Callee, Cues::ADDITION));
+        calls::STATE_REGISTRARS.iter().for_each(|it| table.add(it, CALLED, Cues::ADDITION));
         table.add("constexpr", Position::Anywhere, Cues::TRITON);
         table.add("while", Position::StartOfLine, Cues::WHILE_LOOP);
         table

@@ -88,7 +88,7 @@ const fn exchange(expected: usize, desired: usize, returns_found: bool, is_weak:
 }
 
 /// Methods and functions, by the last segment of their name.
-const COMMON: Table<Effect> = &[
+pub(super) const COMMON: Table<Effect> = &[
     ("fetch_add fetch_sub atomic_add atomic_sub", Effect::Count),
     ("fetch_or fetch_and fetch_xor fetch_max fetch_min", Effect::Swap),
     ("compare_exchange compare_exchange_strong compare_and_set", exchange(0, 1, false, false)),
@@ -139,7 +139,7 @@ const RUST: Table<Effect> = &[
     ("unwrap expect", Effect::Require),
 ];
 
-const PYTHON: Table<Effect> = &[
+pub(super) const PYTHON: Table<Effect> = &[
     ("atomic_xchg atomic_or atomic_and atomic_max atomic_min", Effect::Swap),
     ("get_nowait put_nowait", Effect::TryTransfer(Failure::Raises)),
     ("is_set is_alive done ready locked query is_completed exists", Effect::Status),

@@ -16,7 +16,7 @@ use crate::report::Source;
 use crate::syntax::{self, Refusal};
 
 /// The memory that the kept summaries may take.
-const BUDGET_BYTES: usize = 64 << 20;
+const BUDGET_BYTES: usize = 96 << 20;
 
 #[derive(Default)]
 pub(super) struct SummaryCache {
@@ -111,10 +111,8 @@ fn footprint(module: &Module) -> usize {
     let lists = size_of_val(&module.functions[..])
         + size_of_val(&module.constants[..])
         + size_of_val(&module.imports[..]);
-    2 * (size_of::<Summary>()
-        + nodes * size_of::<Node>()
-        + params.chain(fields).sum::<usize>()
-        + lists)
+    let own = size_of::<Summary>() + nodes * size_of::<Node>();
+    own * 5 / 4 + 2 * (params.chain(fields).sum::<usize>() + lists)
 }
 
 impl State {
