@@ -307,6 +307,11 @@ impl Body {
         self.nodes.iter().enumerate().map(|(index, node)| (NodeId(index as u32), node))
     }
 
+    /// The node and all later ones, its ancestors among them.
+    pub fn nodes_from(&self, id: NodeId) -> &[Node] {
+        &self.nodes[id.index()..]
+    }
+
     /// Whether `test` holds for the node or for one below it.
     pub fn any(&self, id: NodeId, test: &mut impl FnMut(NodeId) -> bool) -> bool {
         let mut found = test(id);

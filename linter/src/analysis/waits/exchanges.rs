@@ -261,6 +261,9 @@ impl Site<'_, '_> {
     }
 
     fn weak(&self) -> Option<AtomicMisuse> {
+        if !self.exchange.is_weak {
+            return None;
+        }
         let may_repeat =
             self.ancestors().any(|node| matches!(self.body.kind(node), Kind::Closure { .. }))
                 || self.enclosing_loop().is_some()
@@ -269,7 +272,7 @@ impl Site<'_, '_> {
                     .nodes()
                     .any(|(_, node)| matches!(node.kind, Kind::Break { label: Some(_), .. }))
                 || self.frame.operations().any(|call| call.name == self.frame.name());
-        if !self.exchange.is_weak || may_repeat || mentions(self.frame.name(), "weak") {
+        if may_repeat || mentions(self.frame.name(), "weak") {
             return None;
         }
         // A function that reports the failure may be called in a loop.

@@ -139,8 +139,8 @@ impl<'a> Frame<'a> {
     /// The `if` or the loop whose condition holds the node.
     pub fn tester(self, wanted: NodeId) -> Option<&'a Kind> {
         let span = self.body.span(wanted);
-        let later = self.body.nodes().skip(wanted.index()).take(CONDITION_REACH);
-        later.map(|(_, node)| &node.kind).find(|kind| match kind {
+        let later = self.body.nodes_from(wanted).iter().take(CONDITION_REACH);
+        later.map(|node| &node.kind).find(|kind| match kind {
             Kind::If { condition, .. } | Kind::Loop { condition: Some(condition), .. } => {
                 self.body.span(*condition).contains(span)
             }

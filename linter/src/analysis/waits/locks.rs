@@ -12,7 +12,13 @@ pub(super) fn find(frame: Frame) -> Vec<AtomicMisuse> {
         let (ordering, _) = call.ordering().filter(|(_, name)| mentions(name, "relaxed"))?;
         Some(AtomicMisuse::new(&call, role(frame, &call)?, Some(ordering)))
     });
-    relaxed.filter(|found| !is_ordered_otherwise(frame, found.misuse)).collect()
+    let mut found: Vec<_> = relaxed.collect();
+    for misuse in [Misuse::RelaxedAcquire, Misuse::RelaxedRelease] {
+        if found.iter().any(|it| it.misuse == misuse) && is_ordered_otherwise(frame, misuse) {
+            found.retain(|it| it.misuse != misuse);
+        }
+    }
+    found
 }
 
 /// Whether a fence, or another atomic operation, supplies the order.
@@ -85,7 +91,7 @@ fn takes_lock_before(frame: Frame, release: &Operation, subject: &str) -> bool {
 
 /// Whether a loop's whole condition is the failure of this operation.
 fn is_waited_for(frame: Frame, operation: NodeId) -> bool {
-    frame.body.nodes().any(|(_, node)| {
+    frame.body.nodes_from(operation).iter().any(|node| {
         let Kind::Loop { condition: Some(mut test), .. } = node.kind else { return false };
         while test != operation {
             test = match frame.body.kind(test) {

@@ -57,6 +57,22 @@ fn code_start(text: &str) -> usize {
     text.len() - code.len() + shebang
 }
 
+/// Makes doc comments plain ones, offset for offset: `syn` would parse each line as an attribute.
+/// Such a line inside a string changes too, which no rule can tell.
+fn without_docs(source: &str) -> String {
+    let mut plain = String::with_capacity(source.len());
+    for line in source.split_inclusive('\n') {
+        let code = line.trim_ascii_start();
+        match code.as_bytes() {
+            [b'/', b'/', b'/' | b'!', b' ' | b'\r' | b'\n', ..] => {
+                plain.extend([&line[..line.len() - code.len()], "// ", &code[3..]]);
+            }
+            _ => plain.push_str(line),
+        }
+    }
+    plain
+}
+
 struct Lowering<'a> {
     text: &'a str,
     /// Of the tokens being lowered.
@@ -104,7 +120,7 @@ impl Lowering<'_> {
     fn parse<T: syn::parse::Parse>(&mut self, base: usize, source: &str) -> Lowered<Option<T>> {
         self.spend(source.len())?;
         self.offsets = Offsets::new(base, source);
-        let Ok(tokens) = source.parse::<TokenStream>() else { return Ok(None) };
+        let Ok(tokens) = without_docs(source).parse::<TokenStream>() else { return Ok(None) };
         Ok(syn::parse2(depth::checked(tokens)?).ok())
     }
 
