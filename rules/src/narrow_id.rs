@@ -33,14 +33,9 @@ fn check(facts: &Facts) -> Vec<Finding> {
 }
 
 fn report(mut site: Narrowing) -> Option<Finding> {
-    if site.meaning.quantity == Quantity::ClassId && !site.is_instance {
-        match site.storage.width {
-            // Label images and masks are uint8 by convention.
-            Width::Unsigned(8) => return None,
-            Width::Signed(8) => {}
-            _ => site.is_doubtful = true,
-        }
-    }
+    // Label images are uint8 by convention, and few tasks have the classes to fill 16 bits.
+    let is_class = site.meaning.quantity == Quantity::ClassId && !site.is_instance;
+    site.is_doubtful |= is_class && site.storage.width != Width::Signed(8);
     // Tokens in eight bits are the bytes of a text.
     if site.meaning.quantity == Quantity::TokenId && site.storage.width.bits() == 8 {
         return None;

@@ -60,7 +60,9 @@ impl<'a> Facts<'a> {
         let is_bytes = meanings.any(|meaning| meaning.quantity == Quantity::Bytes);
         let meaning =
             Meaning::new(if is_bytes { Quantity::Bytes } else { Quantity::Elements }, Basis::Name);
-        let is_size = draft.is_used_as_size || Wording::of(draft.name).is_size_or_address();
+        let is_size = draft.is_used_as_size
+            || by_name.is_some_and(Meaning::is_large)
+            || Wording::of(draft.name).is_size_or_address();
         let is_doubtful = if draft.constant.is_some() {
             // Unsigned constants wrap on purpose in hashes.
             (!draft.width.is_unsigned() || is_size || draft.widened.is_some()).then_some(false)?
@@ -75,8 +77,12 @@ impl<'a> Facts<'a> {
         {
             return None;
         } else {
-            !is_sure(draft, is_size, &self.query.assumptions.scale)?
-                || draft.is_limit_tested
+            !is_sure(
+                draft,
+                is_size,
+                by_name.is_some_and(Meaning::is_large),
+                &self.query.assumptions.scale,
+            )? || draft.is_limit_tested
                 || draft.is_rounding
         };
         Some(Product {
@@ -110,7 +116,12 @@ fn reach_of(factor: &Value, scale: &Scale) -> i128 {
 }
 
 /// `None` if the product fits, or is no size at all.
-fn is_sure(draft: &ProductDraft, is_size: bool, scale: &Scale) -> Option<bool> {
+fn is_sure(
+    draft: &ProductDraft,
+    is_size: bool,
+    is_named_large: bool,
+    scale: &Scale,
+) -> Option<bool> {
     let is_of_batch = |factor: &&Value| {
         known(factor).is_some_and(|meaning| meaning.is_count() && !meaning.is_large())
     };
@@ -132,8 +143,12 @@ fn is_sure(draft: &ProductDraft, is_size: bool, scale: &Scale) -> Option<bool> {
         .any(|meaning| meaning.is_large() && (is_stated || meaning.basis == Basis::Source));
     let has_position = sizeable.iter().any(|factor| Wording::of(factor.name).is_index());
     let has_axes = meanings().count() >= 2;
-    let is_sure = has_large
-        || (is_size && is_stated && (has_axes || (has_position && sizeable.len() >= 2)))
-        || (is_size && has_axes && !of_batch.is_empty());
+    let has_tokens = meanings().any(|meaning| meaning.quantity == Quantity::Tokens);
+let is_activation = has_axes && (has_tokens || (!of_batch.is_empty() && draft.factors.len() >= 3));
+let is_sure = has_large
+        || (is_stated && has_axes && (is_size || !draft.name.is_empty()))
+        || (is_named_large && meanings().count() >= 1 && sizeable.len() >= 2)
+        || (is_size && is_stated && has_position && sizeable.len() >= 2)
+        || (is_size && is_activation);
     (is_sure || sizeable.len() >= 2 || meanings().any(Meaning::is_large)).then_some(is_sure)
 }

@@ -164,7 +164,8 @@ impl<'a> Facts<'a> {
             || !self.outgrows(meaning, width)
             || (draft.is_limit_tested && (is_python || meaning.is_id()))
             || (width.bits() == 8 && !meaning.is_id())
-            || (width.is_float() && !(meaning.is_count() && meaning.is_lasting))
+            || (width.is_float()
+                && (!meaning.is_count() || (meaning.is_guess() && !meaning.is_lasting)))
             || (is_blank && !(meaning.is_id() || (meaning.is_count() && meaning.is_lasting)))
             || (draft.is_read && draft.is_format_field && !meaning.is_large());
         if is_ruled_out {

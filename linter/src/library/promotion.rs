@@ -41,7 +41,12 @@ fn wider(left: Width, right: Width) -> Width {
 fn arrays(left: Operand, right: Operand) -> Option<Width> {
     let (Some(first), Some(second)) = (left.width, right.width) else {
         // A float stays one beside whatever is counted into it.
-        return left.width.or(right.width).filter(|width| !width.is_narrow());
+        // Without x64, JAX has nothing wider to promote to.
+        let is_jax = left.library.or(right.library) == Some(Library::Jax);
+        return left
+            .width
+            .or(right.width)
+            .filter(|width| !width.is_narrow() || (is_jax && width.bits() == 32));
     };
     let library = left.library.or(right.library);
     if library == Some(Library::Torch) && first.is_float() == second.is_float() {

@@ -57,6 +57,10 @@ const IN_USE: Classes = 1 << 40;
 const CONVERSION: Classes = 1 << 41;
 const ONE_VALUE: Classes = 1 << 42;
 const WHOLE: Classes = 1 << 43;
+const KILO: Classes = 1 << 44;
+const MEGA: Classes = 1 << 45;
+const GIGA: Classes = 1 << 46;
+const ROW: Classes = 1 << 47;
 
 const WORDS: Table<Classes> = &[
     ("bytes nbytes byte bytesize filesize", BYTES),
@@ -81,7 +85,7 @@ const WORDS: Table<Classes> = &[
       observations obs reads sentences episodes transitions nsamples nrows",
         SAMPLES,
     ),
-    ("tokens token toks tok words word bases ngrams ntokens vocab", TOKENS),
+    ("tokens token toks tok words word bases ngrams ntokens", TOKENS),
     ("steps step iteration iterations iters iter updates", STEPS),
     (
         "layers layer heads head devices device gpus gpu ranks rank ndim ndims dims axes axis threads thread warps \
@@ -95,7 +99,7 @@ const WORDS: Table<Classes> = &[
       word pack packet slot entry stride bit unit fragment frag cache small min",
         PIECE,
     ),
-    ("width height depth dim hidden cols columns channels vocab stride pitch", AXIS),
+    ("width height depth w h embd dim hidden cols columns channels vocab stride pitch", AXIS),
     ("id ids idx index indices indexes ordinal", ID),
     ("label labels class classes category categories", LABEL),
     ("instance instances", INSTANCE),
@@ -114,7 +118,7 @@ const WORDS: Table<Classes> = &[
     ),
     (
         "loss time ms us ns sec secs seconds ratio rate fraction frac mean avg average prob probs score scores \
-      weight weights scale mask masks flag flags kb mb gb kib mib gib norm logits lr smoothing map",
+      weight weights scale mask masks flag flags norm logits lr smoothing map",
         MEASURE,
     ),
     ("max limit cap capacity budget threshold maximum", LIMIT),
@@ -143,6 +147,10 @@ const WORDS: Table<Classes> = &[
     ("used usage allocated peak reserved required", IN_USE),
     ("uma unified integrated apu igpu", UNIFIED),
     ("per", RATE),
+    ("kib kilobytes", KILO),
+    ("mb mib megabytes", MEGA),
+    ("gb gib gigabytes", GIGA),
+    ("row", ROW),
     ("from to as into", CONVERSION),
     ("value val element item entry signature", ONE_VALUE),
     ("file total mem memory alloc allocated weights model", WHOLE),
@@ -164,6 +172,7 @@ pub(crate) struct Wording {
     head: Classes,
     /// Of the words before it: what kind.
     modifiers: Classes,
+    first: Classes,
     words: u8,
     is_input_ids: bool,
 }
@@ -187,7 +196,8 @@ impl Wording {
 
     fn of_new(name: &str) -> Self {
         let mut wording = Self { is_input_ids: name.contains("input_ids"), ..Self::default() };
-        let mut lower = [0; 16];
+        let name = if name.ends_with("top_k") { "topk" } else { name };
+let mut lower = [0; 16];
         for word in words::split(name) {
             let classes = lower.get_mut(..word.len()).and_then(|lower| {
                 lower.copy_from_slice(word.as_bytes());
@@ -196,6 +206,9 @@ impl Wording {
             });
             let classes = classes.unwrap_or(0);
             if classes & FILLER == 0 {
+                if wording.words == 0 {
+                    wording.first = classes;
+                }
                 wording.modifiers |= wording.head;
                 wording.head = classes;
                 wording.all |= classes;
@@ -219,6 +232,16 @@ impl Wording {
 
     /// What a number of this name counts.
     pub fn meaning(self) -> Option<Meaning> {
+        if let Some((_, halvings)) =
+            [(KILO, 10), (MEGA, 20), (GIGA, 30)].into_iter().find(|(unit, _)| self.is(*unit))
+        {
+            // Alone, `mb` is as often a mini-batch.
+            let basis = if self.words > 1 { Basis::Name } else { Basis::Guess };
+            return Some(Meaning { halvings, ..Meaning::new(Quantity::Bytes, basis) });
+        }
+        if self.is_of(INSTANCE) && self.is(MEASURE | LABEL) && self.is(METADATA | LABEL) {
+            return Some(Meaning::new(Quantity::ClassId, Basis::Name));
+        }
         if self.all == 0
             || self.is(MEASURE)
             || (self.has(CONVERSION)
@@ -286,6 +309,7 @@ impl Wording {
         let named = |quantity| Meaning::new(quantity, Basis::Name);
         let is_counted =
             self.has(COUNT | LASTING) && self.is(COUNT | LASTING | SAMPLES | TOKENS | STEPS);
+        let is_counted = is_counted || (self.has(RATE) && self.first & (SAMPLES | TOKENS) != 0);
         let meaning = if self.is(STEPS) && self.is_of(ENVIRONMENT) {
             named(Quantity::Samples).lasting()
         } else if self.is_of(DATASET) && self.is(EXTENT | COUNT | POSITION) {
@@ -317,12 +341,9 @@ impl Wording {
                 named(Quantity::Small)
             } else if self.has(SEQUENCE) && (is_measured || self.is(SEQUENCE)) {
                 named(Quantity::Tokens)
-            } else if self.has(BATCH) && is_measured {
+            } else if (self.has(BATCH) && is_measured) || (self.is(SAMPLES) && self.words == 1) {
                 named(Quantity::Samples)
-            } else if self.is(AXIS)
-                || (self.has(AXIS) && is_measured)
-                || (self.is(SAMPLES) && self.words == 1)
-            {
+            } else if self.is(AXIS) || (self.has(AXIS) && is_measured) {
                 named(Quantity::Dimension)
             } else if self.is(ID)
                 && self.is_of(DOCUMENT | DATASET | SAMPLES)
@@ -333,7 +354,7 @@ impl Wording {
                 Meaning::new(Quantity::Samples, Basis::Guess)
             } else if self.is(EXTENT | POSITION) && self.has(SHORT_TEXT) {
                 Meaning::new(Quantity::Dimension, Basis::Guess)
-            } else if self.is(EXTENT | POSITION) {
+            } else if self.is(EXTENT) || self.is_position() {
                 Meaning::new(Quantity::Bytes, Basis::Guess)
             } else {
                 return None;
@@ -380,7 +401,7 @@ impl Wording {
     }
 
     pub fn is_count(self) -> bool {
-        self.has(COUNT | STEPS) && !self.has(SMALL)
+        (self.has(COUNT | STEPS) || (self.is(SAMPLES) && self.words == 1)) && !self.has(SMALL)
     }
 
     pub fn is_per_batch(self) -> bool {
@@ -392,12 +413,17 @@ impl Wording {
         self.has(WHOLE)
     }
 
+    /// A place in a buffer, or how far something has come.
+    pub fn is_position(self) -> bool {
+        self.is(POSITION) || (self.is(LASTING) && self.is_of(EXTENT))
+    }
+
     pub fn is_limit(self) -> bool {
         self.has(LIMIT)
     }
 
     pub fn is_index(self) -> bool {
-        self.is(ID | POSITION)
+        self.is(ID | POSITION | ROW)
     }
 
     pub fn is_size_or_address(self) -> bool {

@@ -253,7 +253,8 @@ impl<'a> Evaluator<'_, 'a> {
             && !Wording::of(right.name).is_limit()
             && !mentions(right.name, "min base");
         let is_given = left.trail.parameter.is_some() || left.trail.is_stored;
-        if is_room || (self.language == Language::Python && is_size(left)) {
+        let is_supply = mentions(left.name, "free available total") && is_size(left);
+        if is_room || is_supply || (self.language == Language::Python && is_size(left)) {
             let is_sure = is_room
                 && is_given
                 && !right.trail.is_stored
@@ -353,12 +354,32 @@ fn combine(op: BinaryOp, left: &Value, right: &Value) -> Option<Meaning> {
         BinaryOp::Sub => first,
         BinaryOp::Add => larger,
         BinaryOp::Mul | BinaryOp::Shl => {
-            let is_extent = |meaning: Option<Meaning>| {
-                meaning.is_some_and(|meaning| !meaning.is_small() && !meaning.is_guess())
-            };
+            let is_extent =
+                |side: &&Value| !side.is_constant() && !side.meaning.is_some_and(Meaning::is_small);
+            let extents = [left, right].into_iter().filter(is_extent).count();
+            let is_in_bytes = extents > 0 && [left.name, right.name].contains(&super::ELEMENT_SIZE);
             match larger {
-                Some(large) if large.is_large() && !large.is_guess() => Some(large),
-                _ if is_extent(first) && is_extent(second) => {
+                Some(large) if large.is_large() && !large.is_guess() => {
+                    let doublings = right.range.constant().filter(|by| *by > 0).map_or(0, |by| {
+                        if op == BinaryOp::Shl { by.min(64) as u8 } else { by.ilog2() as u8 }
+                    });
+                    let quantity = if is_in_bytes { Quantity::Bytes } else { large.quantity };
+                    Some(Meaning {
+                        quantity,
+                        halvings: large.halvings.saturating_sub(doublings),
+                        ..large
+                    })
+                }
+                _ if is_in_bytes => {
+                    let is_data = [left, right].iter().any(|side| {
+                        Wording::of(side.name).length(None).is_some_and(Meaning::is_size)
+                    });
+                    Some(Meaning::new(
+                        Quantity::Bytes,
+                        if is_data { Basis::Name } else { Basis::Guess },
+                    ))
+                }
+                _ if extents == 2 && op == BinaryOp::Mul => {
                     Some(Meaning::new(Quantity::Elements, Basis::Guess))
                 }
                 other => other.map(|meaning| {

@@ -70,7 +70,8 @@ impl<'a> Evaluator<'_, 'a> {
             }
             Operation::Arange => {
                 let end = call
-                    .positional(1)
+                    .argument(1, "stop")
+                    .or(call.keyword("end"))
                     .filter(|end| end.value.is_scalar())
                     .map_or(first, |end| end.value);
                 let positions = Value {

@@ -449,7 +449,10 @@ impl<'a> Evaluator<'_, 'a> {
             Some(Meaning::CAPPED)
         } else if of.trail.is_growing {
             Some(Meaning::new(Quantity::Elements, Basis::Source))
-        } else if of.name == "metadata" && self.language == Language::Rust && !of.is_typed() {
+        } else if matches!(of.name, "metadata" | "meta")
+            && self.language == Language::Rust
+            && of.is_scalar()
+        {
             Some(Meaning::new(Quantity::Bytes, Basis::Name))
         } else {
             Wording::of(of.name).length(holds_bytes)

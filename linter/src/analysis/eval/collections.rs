@@ -94,6 +94,8 @@ impl<'a> Evaluator<'_, 'a> {
                 let total = Value { identity: 0, ..call.value(2).unbounded() };
                 return if is_plain_sum {
                     self.fold_total(call.node, &first, &self.element(first), total)
+                } else if call.value(3).name == "multiplies" {
+                    self.product_of_all(call.node, &first, total)
                 } else {
                     total
                 };

@@ -200,6 +200,11 @@ impl<'a> Evaluator<'_, 'a> {
         u32::try_from(self.drafts.narrowings.len() - 1).ok()
     }
 
+    /// A function that writes one chunk or packet is handed a bounded piece.
+    pub(super) fn handles_one_piece(&self) -> bool {
+        self.function.is_some_and(|function| mentions(&function.name, "chunk packet"))
+    }
+
     /// What a value counts, given the place where it is narrowed.
     fn narrowed_meaning(&self, from: &Value<'a>, to: Width) -> Option<Meaning> {
         let (wording, function) =
@@ -216,10 +221,7 @@ impl<'a> Evaluator<'_, 'a> {
             && wording.is_count()
             && !wording.is_per_batch();
         Some(match meaning.quantity {
-            // A function that writes one chunk or packet is handed a bounded piece.
-            _ if meaning.is_size() && mentions(function, "chunk packet") => {
-                meaning.at_most(Basis::Guess)
-            }
+            _ if meaning.is_size() && self.handles_one_piece() => meaning.at_most(Basis::Guess),
             Quantity::Bytes if Wording::of(self.destination).is_about_bytes() => {
                 meaning.at_least(Basis::Name)
             }

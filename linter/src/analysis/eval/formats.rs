@@ -2,6 +2,7 @@
 
 use super::Evaluator;
 use super::calls::{Call, Operand};
+use crate::analysis::Quantity;
 use crate::analysis::meaning::Basis;
 use crate::analysis::value::{DecidedBy, Decision, Form, Value};
 use crate::analysis::width::{Library, Width};
@@ -13,9 +14,15 @@ use crate::{Language, Span};
 impl<'a> Evaluator<'_, 'a> {
     /// The value is written out in the width that it has.
     pub(super) fn note_written(&mut self, value: &Value<'a>) {
+        let is_in_piece = self.handles_one_piece();
         if let Some(draft) = self.narrowing_of(value) {
             draft.is_format_field = true;
-            if draft.from.trail.is_total {
+            // What is sent with its length in front is a run of bytes.
+            let is_prefix = draft.from.is_plain()
+                && draft.from.range.low == 0
+                && draft.meaning.is_some_and(|meaning| meaning.quantity == Quantity::Bytes)
+                && !is_in_piece;
+            if draft.from.trail.is_total || is_prefix {
                 draft.meaning = draft.meaning.map(|meaning| meaning.at_least(Basis::Name));
             }
         }

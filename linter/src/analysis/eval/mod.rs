@@ -199,6 +199,7 @@ impl<'q, 'a> Evaluator<'q, 'a> {
         Value {
             range: Range::new(1, 4096),
             meaning: Some(Meaning::new(Quantity::Small, Basis::Source)),
+            name: ELEMENT_SIZE,
             ..self.pointer_sized()
         }
     }
@@ -328,3 +329,5 @@ impl<'q, 'a> Evaluator<'q, 'a> {
 
 /// The name of a value that is a float literal.
 const FLOAT_LITERAL: &str = "0.0";
+/// The name of the size of a type.
+const ELEMENT_SIZE: &str = "itemsize";

@@ -391,7 +391,11 @@ pub(super) fn reconcile(by_flow: Option<Meaning>, by_name: Meaning) -> Meaning {
     if by_name.basis == Basis::Source {
         if by_flow == Meaning::CAPPED { by_flow } else { by_name }
     } else if by_flow.is_guess() {
-        if by_name.is_guess() && !by_flow.is_size() { by_flow } else { by_name }
+        if by_name.is_guess() && (by_flow.is_size() || !by_name.is_size()) {
+            by_flow
+        } else {
+            by_name
+        }
     } else if by_name.is_guess()
         || by_name.is_id()
         || is_bounded

@@ -118,10 +118,14 @@ impl<'a> Evaluator<'_, 'a> {
             Value { meaning, name: items.name, identity: 0, trail: Default::default(), ..typed }
                 .unbounded();
         if is_shape && !self.is_device && product.width.is_some_and(Width::is_narrow) {
-            let all_axes =
-                Value { meaning: meaning.map(|meaning| meaning.at_most(Basis::Guess)), ..product };
+            let is_part = mentions(items.name, "normalized kernel window block tile inner");
+let all_axes = Value {
+                meaning: meaning.map(|meaning| if is_part { meaning } else { meaning.at_least(Basis::Source) }),
+                range: Range::NATURAL,
+                ..product
+            };
             product.trail.product =
-                Some(self.draft_product(node, &product, vec![all_axes; 2], |draft| {
+                Some(self.draft_product(node, &product, vec![all_axes], |draft| {
                     draft.is_used_as_size = true
                 }));
         }

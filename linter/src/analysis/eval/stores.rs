@@ -173,6 +173,20 @@ impl<'a> Evaluator<'_, 'a> {
         if op == BinaryOp::Add {
             new = self.accumulate(node, old, amount, new);
         }
+        if op == BinaryOp::Mul
+            && old.width.is_some_and(Width::is_narrow)
+            && let Some(context) = self.loops.last()
+        {
+            let items = Value {
+                name: if mentions(amount.name, "shape dims") { amount.name } else { context.items },
+                ..amount
+            };
+            let all = self.product_of_all(node, &items, old);
+            if all.trail.product.is_some() {
+                self.product_of(&new).into_iter().for_each(|step| step.factors.clear());
+                new = all;
+            }
+        }
         // In place, a number keeps its type.
         if old.width.is_some() {
             let range = if new.range.fits(old.unbounded().range) {

@@ -195,7 +195,11 @@ impl<'a> Evaluator<'_, 'a> {
             Quantity::BatchTokens if is_lasting => {
                 Meaning { quantity: Quantity::Tokens, ..meaning.lasting() }
             }
-            _ => Meaning { is_lasting: meaning.is_lasting || is_lasting, halvings: 0, ..meaning },
+            _ => Meaning {
+                is_lasting: meaning.is_lasting || is_lasting,
+                halvings: if meaning.is_guess() { 0 } else { meaning.halvings },
+                ..meaning
+            },
         };
         let is_float = total.width.is_some_and(Width::is_float);
         if amount.is_constant() {
@@ -247,7 +251,8 @@ impl<'a> Evaluator<'_, 'a> {
         let is_every_parameter = best.quantity == Quantity::Elements
             && self.loops.iter().any(|context| PARAMETER_LISTS.contains(&context.items));
         // A stored size that grows by lengths which had to be narrowed for it.
-        let is_stored_size = is_lasting && was_wide && best.quantity == Quantity::Bytes;
+        let is_stored_size =
+            (is_lasting || wording.is_position()) && was_wide && best.quantity == Quantity::Bytes;
         let is_backed = is_every_parameter
             || is_stored_size
             || (wording.is_tally() && is_lasting && (is_float || was_wide));
