@@ -144,8 +144,9 @@ fn is_sure(
     let has_position = sizeable.iter().any(|factor| Wording::of(factor.name).is_index());
     let has_axes = meanings().count() >= 2;
     let has_tokens = meanings().any(|meaning| meaning.quantity == Quantity::Tokens);
-let is_activation = has_axes && (has_tokens || (!of_batch.is_empty() && draft.factors.len() >= 3));
-let is_sure = has_large
+    let is_activation =
+        has_axes && (has_tokens || (!of_batch.is_empty() && draft.factors.len() >= 3));
+    let is_sure = has_large
         || (is_stated && has_axes && (is_size || !draft.name.is_empty()))
         || (is_named_large && meanings().count() >= 1 && sizeable.len() >= 2)
         || (is_size && is_stated && has_position && sizeable.len() >= 2)

@@ -137,7 +137,10 @@ impl<'a> Facts<'a> {
                 let Some(site) = self.narrowing(draft) else { continue };
                 let cause = match draft.to.decided {
                     Some(decided) if of_totals.contains(&decided.span) => continue,
-                    Some(decided) if !matches!(decided.by, DecidedBy::Cast | DecidedBy::Local) => {
+                    Some(decided) if decided.by == DecidedBy::Local => {
+                        (function.function.item.span.into(), site.meaning.noun())
+                    }
+                    Some(decided) if decided.by != DecidedBy::Cast => {
                         (decided.file.place(decided.span), "")
                     }
                     _ => (Span::default().into(), self.text_of(draft.span)),

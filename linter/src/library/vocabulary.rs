@@ -197,7 +197,7 @@ impl Wording {
     fn of_new(name: &str) -> Self {
         let mut wording = Self { is_input_ids: name.contains("input_ids"), ..Self::default() };
         let name = if name.ends_with("top_k") { "topk" } else { name };
-let mut lower = [0; 16];
+        let mut lower = [0; 16];
         for word in words::split(name) {
             let classes = lower.get_mut(..word.len()).and_then(|lower| {
                 lower.copy_from_slice(word.as_bytes());

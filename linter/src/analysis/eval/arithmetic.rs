@@ -354,8 +354,11 @@ fn combine(op: BinaryOp, left: &Value, right: &Value) -> Option<Meaning> {
         BinaryOp::Sub => first,
         BinaryOp::Add => larger,
         BinaryOp::Mul | BinaryOp::Shl => {
-            let is_extent =
-                |side: &&Value| !side.is_constant() && !side.meaning.is_some_and(Meaning::is_small);
+            let is_extent = |side: &&Value| {
+                side.range.high > 255
+                    && !side.is_constant()
+                    && !side.meaning.is_some_and(Meaning::is_small)
+            };
             let extents = [left, right].into_iter().filter(is_extent).count();
             let is_in_bytes = extents > 0 && [left.name, right.name].contains(&super::ELEMENT_SIZE);
             match larger {

@@ -119,8 +119,9 @@ impl<'a> Evaluator<'_, 'a> {
                 .unbounded();
         if is_shape && !self.is_device && product.width.is_some_and(Width::is_narrow) {
             let is_part = mentions(items.name, "normalized kernel window block tile inner");
-let all_axes = Value {
-                meaning: meaning.map(|meaning| if is_part { meaning } else { meaning.at_least(Basis::Source) }),
+            let all_axes = Value {
+                meaning: meaning
+                    .map(|meaning| if is_part { meaning } else { meaning.at_least(Basis::Source) }),
                 range: Range::NATURAL,
                 ..product
             };

@@ -132,6 +132,7 @@ impl<'a> Walk<'a, '_> {
         if let Some(suspect) = self.suspects.last_mut() {
             suspect.factor_decided = factor.bits.narrow().and_then(|narrow| narrow.decided);
             (suspect.operand, suspect.inner) = (operand, inner);
+            suspect.has_fixed_factor = matches!(factor.bits, Bits::Weak);
         }
         value
     }
@@ -146,6 +147,13 @@ impl<'a> Walk<'a, '_> {
             if factor.size.axis == Some(Axis::Elements) {
                 factor.size = Size::of(Axis::Width, &self.assumptions.scale);
             }
+        }
+        // A score matrix is only ever materialised for sequences far shorter than the longest.
+        if index.source.is_some()
+            && index.is_position()
+            && [index.size.axis, factor.size.axis] == [Some(Axis::Sequence); 2]
+        {
+            factor.size.usual = factor.size.usual.min(8192.0);
         }
         let stride = index.stride.or(factor.stride);
         let mut size = index.size.times(factor.size);
@@ -251,6 +259,7 @@ impl<'a> Walk<'a, '_> {
             inner: &[],
             holders: Vec::new(),
             bare_bound: None,
+            has_fixed_factor: false,
         });
         Value { suspects, ..value }
     }

@@ -12,6 +12,8 @@ use crate::{Language, Span};
 
 /// The largest bound that is evaluated ahead of its place, in bytes of source.
 const LONGEST_BOUND: u32 = 80;
+/// Thresholds at which a host switches between a kernel for small inputs and one for large ones.
+const SMALL_PATH_LIMITS: std::ops::RangeInclusive<i128> = 256..=4096;
 const INT32_MAX: f64 = i32::MAX as f64;
 
 /// For each variable, the expressions that it is kept below, in source order.
@@ -228,6 +230,46 @@ impl<'a> Walk<'a, '_> {
                 self.frame.set(name, value.resized(size));
             }
         });
+    }
+
+    /// Marks the launches that an `if` reaches only while some size is below a small constant.
+    pub fn note_small_paths(&mut self, id: NodeId, first_launch: usize) {
+        let body = self.frame.body;
+        let Kind::If { condition, then, otherwise } = *body.kind(id) else { return };
+        for (branch, holds) in [(Some(then), true), (otherwise, false)] {
+            let mut is_small = false;
+            for_each_ordering(body, self.flag_source(condition), holds, &mut |_, high| {
+                is_small |= self
+                    .eval(high)
+                    .constant
+                    .is_some_and(|limit| SMALL_PATH_LIMITS.contains(&limit));
+            });
+            match branch.map(|branch| body.span(branch)) {
+                Some(span) if is_small => self.launches[first_launch..]
+                    .iter_mut()
+                    .filter(|launch| span.contains(launch.span))
+                    .for_each(|launch| launch.is_small_path = true),
+                None if is_small => {
+                    self.is_small_path |= body
+                        .any(then, &mut |id| matches!(body.kind(id), Kind::Return(_)))
+                        && leaves(body, then)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The test that a flag was last set to, if the condition is such a flag.
+    fn flag_source(&self, condition: NodeId) -> NodeId {
+        const NODES_BACK: usize = 200;
+        let body = self.frame.body;
+        let Kind::Path { name, .. } = body.kind(condition) else { return condition };
+        let before = body.nodes().rev().skip(body.len() - condition.index()).take(NODES_BACK);
+        let mut assignments = before.filter_map(|(_, node)| match &node.kind {
+        Kind::Assign { op: None, target, value } if matches!(body.kind(*target), Kind::Path { name: own, .. } if own == name) => Some(*value),
+        _ => None,
+    });
+        assignments.next().unwrap_or(condition)
     }
 
     /// Notes a comparison by which the host keeps a whole tensor within 32 bits.

@@ -22,7 +22,12 @@ impl<'a> Walk<'a, '_> {
                 if self.is_host && leaves(body, *then) {
                     self.assume(*condition, false);
                 }
-                return self.branches([Some(*then), *otherwise].into_iter(), Self::eval);
+                let first_launch = self.launches.len();
+                let value = self.branches([Some(*then), *otherwise].into_iter(), Self::eval);
+                if self.is_host {
+                    self.note_small_paths(id, first_launch);
+                }
+                return value;
             }
             Kind::Variants(variants) => {
                 return self.branches(variants.iter().copied().map(Some), Self::unscoped);
@@ -209,6 +214,9 @@ impl<'a> Walk<'a, '_> {
         let end = end.unwrap_or(Size::UNKNOWN.larger(start.size()).resting_on(Basis::Guess));
         let counter = self.counter(start, Value::new(start.bits, end, None), None);
         let mut counter = Value { bits: start.bits, ..counter };
+        if matches!(start.bits, Bits::Wide) {
+            counter.suspects = self.without_flat_indices(counter.suspects);
+        }
         if counter.suspects.is_empty() && end.axis == Some(Axis::Elements) {
             counter = self.suspect(counter, counter.whole, Cause::Running, self.span(step));
         }

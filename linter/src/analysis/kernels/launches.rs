@@ -15,6 +15,8 @@ pub(super) struct Launch<'a> {
     pub args: Vec<Argument<'a>>,
     /// The function that launches it keeps its tensors within 32 bits.
     pub is_size_checked: bool,
+    /// The host takes this path only for small inputs.
+    pub is_small_path: bool,
 }
 
 /// The parts of a launch that is written as a call.
@@ -87,7 +89,14 @@ impl<'a> Walk<'a, '_> {
         let span = self.frame.call.unwrap_or(self.span(grid.unwrap_or(id)));
         let grid = grid.map_or(&[][..], |grid| self.grid_of(grid));
         let args = self.arguments(args);
-        self.launches.push(Launch { kernel: name, span, grid, args, is_size_checked: false });
+        self.launches.push(Launch {
+            kernel: name,
+            span,
+            grid,
+            args,
+            is_size_checked: false,
+            is_small_path: self.is_small_path,
+        });
     }
 
     fn grid_of(&mut self, id: NodeId) -> &'a [Value<'a>] {

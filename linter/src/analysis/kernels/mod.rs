@@ -27,7 +27,7 @@ use super::resolve::Found;
 use super::width::Width;
 use crate::ir::{BinaryOp, Function, FunctionRole, Kind, Param};
 use crate::library::kernels::{self, Axis};
-use crate::library::words::last_segment;
+use crate::library::words::{last_segment, mentions};
 use crate::report::Confidence;
 use crate::{Language, Span};
 use launches::Launch;
@@ -137,11 +137,12 @@ impl<'a, 'r> Study<'a, 'r> {
         }
         walk.eval(body.root());
         let minds_grid_limit = launches::minds_grid_limit(body);
+        let counts_tokens = body.nodes().any(|(_, node)| matches!(&node.kind, Kind::Path { name, .. } if mentions(name, "token tokens")));
         let mut has_overfull_grid = false;
         for launch in walk.launches {
             if !minds_grid_limit
                 && !has_overfull_grid
-                && let Some(grid) = overfull_grid(&launch)
+                && let Some(grid) = overfull_grid(&launch, counts_tokens)
             {
                 has_overfull_grid = true;
                 self.found.grids.push(grid);
@@ -193,6 +194,7 @@ impl<'a, 'r> Study<'a, 'r> {
         let mut walk = self.walk(function)?;
         let body = walk.frame.body;
         walk.grid = launch.map_or(&[], |launch| launch.grid);
+        walk.is_small_path = launch.is_some_and(|launch| launch.is_small_path);
         let is_kernel = self.is_launched(function)
             || body.nodes().any(
                 |(_, node)| matches!(&node.kind, Kind::Field { name, .. } if name == "program_id"),
@@ -274,13 +276,15 @@ fn launched_size<'a>(walk: &Walk<'a, '_>, name: &'a str, given: Size) -> Size {
     }
 }
 
-fn overfull_grid(launch: &Launch) -> Option<OverfullGrid> {
+/// "Rows" are as often those of a small batch, unless the launching function `counts_tokens`.
+fn overfull_grid(launch: &Launch, counts_tokens: bool) -> Option<OverfullGrid> {
     let overfull = launch.grid.iter().zip(['x', 'y', 'z']).skip(1).filter_map(|(extent, axis)| {
         let (size, is_tiled) = (extent.size(), extent.whole.counts_tiles);
         let limit = GRID_LIMIT as f64;
         let confidence = match size.basis {
             _ if size.usual <= limit => return None,
             Basis::Constant if extent.constant.is_some() => Confidence::Certain,
+            _ if !counts_tokens && size.axis != Some(Axis::Elements) => Confidence::Possible,
             Basis::Word if !is_tiled || size.usual > limit * 16.0 => Confidence::Likely,
             _ => Confidence::Possible,
         };

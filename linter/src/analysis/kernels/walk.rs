@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::bounds::Bounds;
 use super::launches::Launch;
 use super::size::Size;
-use super::value::{Access, At, Bits, Form, Source, Suspect, Term, Value};
+use super::value::{Access, At, Bits, Cause, Form, Source, Suspect, Term, Value};
 use crate::analysis::Assumptions;
 use crate::analysis::resolve::{File, Resolver};
 use crate::ir::{BinaryOp, Body, Function, Kind, NodeId, Pattern, Type, UnaryOp};
@@ -34,6 +34,8 @@ pub(super) struct Walk<'a, 'w> {
     pub uses_minor_axis: bool,
     /// The host compares a tensor's size with a 32-bit limit.
     pub checks_size: bool,
+    /// From here on, or in this launch, the inputs are known to be small.
+    pub is_small_path: bool,
     pub suspects: Vec<Suspect<'a>>,
     pub accesses: Vec<Access<'a>>,
     pub launches: Vec<Launch<'a>>,
@@ -95,6 +97,7 @@ impl<'a, 'w> Walk<'a, 'w> {
             has_matrix_product: false,
             uses_minor_axis: false,
             checks_size: false,
+            is_small_path: false,
             suspects: Vec::new(),
             accesses: Vec::new(),
             launches: Vec::new(),
@@ -380,6 +383,19 @@ impl<'a, 'w> Walk<'a, 'w> {
             ..Term::new(size, source)
         };
         let bits = if let Bits::Weak = bits { self.default_integer(None) } else { bits };
-        Value { whole, suspects: start.suspects, ..Value::new(bits, size, source) }
+        // Triton gives a counter the type of its bound, and passes a large bound as int64.
+        let follows_bound = self.language() == Language::Python
+            && step.is_some()
+            && !matches!(end.bits, Bits::Weak);
+        let suspects =
+            if follows_bound { self.without_flat_indices(start.suspects) } else { start.suspects };
+        Value { whole, suspects, ..Value::new(bits, size, source) }
+    }
+
+    /// The start of a grid-stride loop stays within one sweep of the grid.
+    pub fn without_flat_indices(&self, suspects: &'a [usize]) -> &'a [usize] {
+        self.keep(
+            suspects.iter().copied().filter(|&at| self.suspects[at].cause != Cause::FlatIndex),
+        )
     }
 }
