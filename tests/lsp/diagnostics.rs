@@ -62,7 +62,7 @@ fn a_half_typed_function_hides_nothing_else() {
     let unfinished = [
         "fn next(count: u32) {\n    let total = (count +\n",
         "def next(count):\n    total = (count +\n",
-        "void next(int count) {\n    int total = count +\n}\n",
+        "void next(int count) {\n    int total = (count +\n",
     ];
     for ((name, text, _), unfinished) in HAZARDS.into_iter().zip(unfinished) {
         let rule = editor.open(name, text)[0]["code"].clone();

@@ -13,6 +13,7 @@ mod statements;
 mod tests;
 mod tokens;
 mod types;
+mod unfinished;
 mod words;
 
 use std::mem;
@@ -37,6 +38,7 @@ pub(super) fn lower(text: &str) -> Result<Module, Refusal> {
     let mut dead = Vec::new();
     for pass in 0.. {
         let mut selection = conditionals::select(text, &tokens, pass);
+        module.unparsed.extend(unfinished::drop_from(text, &mut selection.tokens));
         if pass == 0 || !selection.fresh.is_empty() {
             file.lower_pass(&selection, pass, &mut module)?;
         }
