@@ -333,9 +333,12 @@ pub(crate) fn intrinsic(name: &str) -> Option<Intrinsic> {
     NAMES.get(name).copied()
 }
 
-pub(crate) fn is_gradient(tensor: &str) -> bool { mentions(tensor, "grad grads gradient") }
+pub(crate) fn is_gradient(tensor: &str) -> bool {
+    mentions(tensor, "grad grads gradient")
+}
 
 /// All the rows of a tensor, not those of a tile.
 pub(crate) fn is_row_count(name: &str) -> bool {
-    name == "M" || (mentions(name, "rows nrows") && !mentions(name, TILE_WORDS) && !mentions(name, "per"))
+    name == "M"
+        || (mentions(name, "rows nrows") && !mentions(name, TILE_WORDS) && !mentions(name, "per"))
 }

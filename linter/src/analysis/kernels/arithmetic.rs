@@ -132,7 +132,6 @@ impl<'a> Walk<'a, '_> {
         if let Some(suspect) = self.suspects.last_mut() {
             suspect.factor_decided = factor.bits.narrow().and_then(|narrow| narrow.decided);
             (suspect.operand, suspect.inner) = (operand, inner);
-            suspect.has_fixed_factor = matches!(factor.bits, Bits::Weak);
         }
         value
     }
@@ -259,7 +258,6 @@ impl<'a> Walk<'a, '_> {
             inner: &[],
             holders: Vec::new(),
             bare_bound: None,
-            has_fixed_factor: false,
         });
         Value { suspects, ..value }
     }
@@ -287,7 +285,7 @@ impl<'a> Walk<'a, '_> {
         for &position in value.suspects {
             let is_here = self.frame.call.is_none();
             let suspect = &mut self.suspects[position];
-            if narrow.width == Width::I32 {
+            if narrow.width == Width::I32 && !value.whole.is_piece {
                 suspect.narrow.width = Width::I32;
             }
             match holder.filter(|_| is_here) {

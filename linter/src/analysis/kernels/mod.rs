@@ -137,12 +137,12 @@ impl<'a, 'r> Study<'a, 'r> {
         }
         walk.eval(body.root());
         let minds_grid_limit = launches::minds_grid_limit(body);
-        let counts_tokens = body.nodes().any(|(_, node)| matches!(&node.kind, Kind::Path { name, .. } if mentions(name, "token tokens")));
+        let knows_data = body.nodes().any(|(_, node)| matches!(&node.kind, Kind::Path { name, .. } | Kind::Field { name, .. } if mentions(name, "token tokens seq shape") || name == "size"));
         let mut has_overfull_grid = false;
         for launch in walk.launches {
             if !minds_grid_limit
                 && !has_overfull_grid
-                && let Some(grid) = overfull_grid(&launch, counts_tokens)
+                && let Some(grid) = overfull_grid(&launch, knows_data)
             {
                 has_overfull_grid = true;
                 self.found.grids.push(grid);
@@ -276,15 +276,16 @@ fn launched_size<'a>(walk: &Walk<'a, '_>, name: &'a str, given: Size) -> Size {
     }
 }
 
-/// "Rows" are as often those of a small batch, unless the launching function `counts_tokens`.
-fn overfull_grid(launch: &Launch, counts_tokens: bool) -> Option<OverfullGrid> {
+/// "Rows" are as often those of a small batch, unless the launching function `knows_data`: it
+/// counts tokens, or reads a tensor's shape.
+fn overfull_grid(launch: &Launch, knows_data: bool) -> Option<OverfullGrid> {
     let overfull = launch.grid.iter().zip(['x', 'y', 'z']).skip(1).filter_map(|(extent, axis)| {
         let (size, is_tiled) = (extent.size(), extent.whole.counts_tiles);
         let limit = GRID_LIMIT as f64;
         let confidence = match size.basis {
             _ if size.usual <= limit => return None,
             Basis::Constant if extent.constant.is_some() => Confidence::Certain,
-            _ if !counts_tokens && size.axis != Some(Axis::Elements) => Confidence::Possible,
+            _ if !knows_data && size.axis != Some(Axis::Elements) => Confidence::Possible,
             Basis::Word if !is_tiled || size.usual > limit * 16.0 => Confidence::Likely,
             _ => Confidence::Possible,
         };

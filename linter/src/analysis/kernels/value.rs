@@ -120,7 +120,6 @@ pub(super) struct Term<'a> {
     pub is_piece: bool,
     /// A length from a table: what a loop adds up from these is a position in a packed tensor.
     pub is_loaded_count: bool,
-    
 }
 
 impl Term<'_> {
@@ -135,7 +134,6 @@ impl Term<'_> {
             counts_tiles: false,
             is_piece: false,
             is_loaded_count: false,
-            
         }
     }
 
@@ -263,8 +261,6 @@ pub(super) struct Suspect<'a> {
     pub holders: Vec<Span>,
     /// The declared type of the count that it is kept below, if that does not say of what.
     pub bare_bound: Option<Bits<'a>>,
-    /// Its last factor is known at compile time.
-    pub has_fixed_factor: bool,
 }
 
 impl Suspect<'_> {

@@ -6,6 +6,7 @@ use super::size::{Basis, Size};
 use super::value::{Access, Bits, Cause, Source, Stride, Suspect, Term};
 use super::walk::Walk;
 use crate::Language;
+use crate::ir::Param;
 use crate::library::kernels::{self, Axis};
 use crate::report::Confidence;
 
@@ -104,7 +105,7 @@ impl<'a> Walk<'a, '_> {
     fn rests_on_evidence(&self, suspect: &Suspect<'a>, access: &Access<'a>, style: Style) -> bool {
         let term = suspect.term;
         if suspect.narrow.is_doubtful
-            || self.stays_modest(suspect, access)
+            || self.stays_modest(suspect)
             || term.is_piece
             || term.source == Some(Source::Parameter)
             || access.address.base.is_some_and(kernels::is_small_tensor)
@@ -142,24 +143,30 @@ impl<'a> Walk<'a, '_> {
     }
 
     /// Signs in the kernel or its launch that its tensors stay below the estimates.
-    fn stays_modest(&self, suspect: &Suspect<'a>, access: &Access<'a>) -> bool {
-        let (term, is_triton) = (suspect.term, self.language() == Language::Python);
+    fn stays_modest(&self, suspect: &Suspect<'a>) -> bool {
+        let term = suspect.term;
         let params = || self.frame.function.iter().flat_map(|function| &function.params);
-        let is_batch = |term: &Term| term.index.axis == Some(Axis::Batch) || term.stride.is_some_and(|stride| kernels::is_batch_stride(stride.name));
+        let is_batch = |term: &Term| {
+            term.index.axis == Some(Axis::Batch)
+                || term.stride.is_some_and(|stride| kernels::is_batch_stride(stride.name))
+        };
         // A backward pass holds several such tensors, so whole batches of that size do not fit.
-        let is_backward_batch = is_batch(&term) && term.stride.is_some() && params().any(|param| kernels::is_gradient(&param.name));
-        // Under a batch axis, rows are those of one sample.
-        let is_row_of_sample = term.index.axis == Some(Axis::Rows) && term.source != Some(Source::Loaded)
-            && access.address.varying_terms().any(|outer| is_batch(&outer) && outer.stride.zip(term.stride).is_some_and(|(outer, own)| outer.is_outside(own)));
+        let is_backward_batch = is_batch(&term)
+            && term.stride.is_some()
+            && params().any(|param| kernels::is_gradient(&param.name));
         // Whoever declares a flat index unsigned has room for 2^32 elements, which few tensors pass.
-        let is_unsigned_flat = term.is_position() && suspect.narrow.width.is_unsigned() && (!suspect.holders.is_empty() || suspect.cause == Cause::Running);
-        // Beside a wider base, a term made of compile-time extents is one block's tile.
-        let is_fixed_tile = !is_triton && suspect.has_fixed_factor && !term.is_position() && access.address.terms.len() > 1 && suspect.narrow.width.is_unsigned();
-        // A kernel that is compiled for its number of rows is built for a few fixed shapes.
-        let has_fixed_rows = is_triton && params().any(|param| {
-            param.ty.as_ref().and_then(|ty| ty.name()).is_some_and(|ty| ty.ends_with("constexpr")) && kernels::is_row_count(&param.name)
-        });
-        self.is_small_path || is_backward_batch || is_row_of_sample || is_unsigned_flat || is_fixed_tile || has_fixed_rows
+        let is_unsigned_flat = term.is_position()
+            && suspect.narrow.width.is_unsigned()
+            && (!suspect.holders.is_empty() || suspect.cause == Cause::Running);
+        // A kernel that is compiled for its rows and all its strides is built for a few fixed shapes.
+        let is_fixed = |param: &Param| {
+            param.ty.as_ref().and_then(|ty| ty.name()).is_some_and(|ty| ty.ends_with("constexpr"))
+        };
+        let strides = || params().filter(|param| kernels::is_stride(&param.name));
+        let has_fixed_shape = strides().next().is_some()
+            && strides().all(is_fixed)
+            && params().any(|param| is_fixed(param) && kernels::is_row_count(&param.name));
+        self.is_small_path || is_backward_batch || is_unsigned_flat || has_fixed_shape
     }
 
     fn style(&self) -> Style {
