@@ -11,6 +11,7 @@ pub(crate) mod meaning;
 mod product_verdicts;
 mod query;
 mod range;
+mod references;
 mod repairs;
 mod resolve;
 pub mod sites;

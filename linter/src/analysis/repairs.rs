@@ -3,9 +3,10 @@
 use super::Facts;
 use super::eval::Analysis;
 use super::eval::drafts::ProductDraft;
+use super::references::may_be_reference;
 use super::value::{DecidedBy, Decision};
 use super::width::Width;
-use crate::ir::{BinaryOp, Body, Kind, NodeId};
+use crate::ir::{BinaryOp, Body, Kind, NodeId, UnaryOp};
 use crate::library::numbers::spell;
 use crate::report::Edit;
 use crate::{Language, Span};
@@ -33,6 +34,9 @@ pub(super) fn widen_factors(
             let wide = text.get(ty.span.range())?;
             let mut factors = Vec::new();
             rust_factors(body, product.node, &mut factors);
+            if factors.iter().any(|&factor| may_be_reference(function, text, factor)) {
+                return None;
+            }
             let factors: Vec<_> = factors
                 .into_iter()
                 .map(|factor| rust_cast(body, text, factor, wide))
@@ -98,16 +102,20 @@ fn rust_cast(body: &Body, text: &str, node: NodeId, wide: &str) -> Option<String
     })
 }
 
-/// A cast before the first factor widens a whole chain, but not a product in parentheses within it.
-fn cast_first_factors(body: &Body, node: NodeId, wide: &str, edits: &mut Vec<Edit>) {
-    let Kind::Binary { op: BinaryOp::Mul, left, right } = *body.kind(node) else { return };
-    if matches!(body.kind(left), Kind::Binary { op: BinaryOp::Mul, .. }) {
-        cast_first_factors(body, left, wide, edits);
-    } else {
+/// Casts the first factor of each innermost product, so that `(row * width + column) * depth` is
+/// wide throughout. Returns whether the node is now wide.
+fn cast_first_factors(body: &Body, node: NodeId, wide: &str, edits: &mut Vec<Edit>) -> bool {
+    let Kind::Binary { op: op @ (BinaryOp::Mul | BinaryOp::Add | BinaryOp::Sub), left, right } =
+        *body.kind(node)
+    else {
+        return false;
+    };
+    let is_left_wide = cast_first_factors(body, left, wide, edits);
+    if op == BinaryOp::Mul && !is_left_wide {
         let start = body.span(node).start;
         edits.push(Edit { span: Span { start, end: start }, text: format!("({wide})") });
     }
-    cast_first_factors(body, right, wide, edits);
+    cast_first_factors(body, right, wide, edits) || is_left_wide || op == BinaryOp::Mul
 }
 
 /// Widens a private field with its casts and uses. `None` unless every use is understood.
@@ -146,7 +154,10 @@ pub(super) fn widen_rust_field(
     }
     let mut edits = vec![Edit { span: field.span, text: wide.into() }];
     let mut accesses = 0;
-    for body in facts.functions.iter().map(|function| function.body) {
+    for function in &facts.functions {
+        let (body, item) = (function.body, function.function.item);
+        let is_const =
+            text.get(item.span.start as usize..item.name_span.start as usize)?.contains("const ");
         let is_field = |node: NodeId| matches!(body.kind(node), Kind::Field { name, .. } if name == field.name);
         let mut follow = |other: NodeId| -> Option<()> {
             let span = body.span(other);
@@ -157,6 +168,9 @@ pub(super) fn widen_rust_field(
                 Kind::Cast { ty, .. } if ty.name() == Some(&narrow_name) => {
                     edits.push(Edit { span: ty.span, text: wide.into() })
                 }
+                // `From` takes no reference, infers no type, and is not `const`.
+                Kind::Call { .. } | Kind::Unary { op: UnaryOp::Propagate, .. } => return None,
+                _ if is_const || may_be_reference(function, text, other) => return None,
                 _ => edits.push(Edit { span, text: format!("{wide}::from({written})") }),
             }
             Some(())

@@ -1,0 +1,65 @@
+//! Whether a Rust operand may be a reference. Arithmetic takes one, but `as` and `From` do not.
+
+use super::eval::Analysis;
+use crate::Language;
+use crate::ir::{Kind, NodeId, Pattern, UnaryOp};
+use crate::library::calls::{self, Behaviour};
+
+pub(super) fn may_be_reference(function: &Analysis, text: &str, node: NodeId) -> bool {
+    let body = function.body;
+    match body.kind(node) {
+        Kind::Unary { op: UnaryOp::AddressOf, .. } => true,
+        Kind::Unary { op: UnaryOp::Propagate, operand } => {
+            may_be_reference(function, text, *operand)
+        }
+        Kind::Call { callee, .. } => matches!(
+            body.kind(*callee),
+            Kind::Field { name, .. } if matches!(
+                calls::method(Language::Rust, name),
+                Some(Behaviour::Same | Behaviour::Element)
+            )
+        ),
+        Kind::Path { name, .. } => {
+            let is_borrowed_parameter = function.function.item.params.iter().any(|param| {
+                let written = param
+                    .ty
+                    .as_ref()
+                    .and_then(|ty| text.get(param.span.start as usize..ty.span.start as usize));
+                param.name == *name && written.is_some_and(|written| written.contains('&'))
+            });
+            is_borrowed_parameter
+                || body.nodes().any(|(id, other)| match &other.kind {
+                    Kind::Let { pattern, value: Some(value), .. }
+                        if id < node && binds(pattern, name) =>
+                    {
+                        // Taking `self` or a parameter apart borrows its parts.
+                        let is_taken_apart = !matches!(pattern, Pattern::Bind { .. })
+                            && matches!(body.kind(*value), Kind::Path { .. });
+                        is_taken_apart || may_be_reference(function, text, *value)
+                    }
+                    Kind::ForEach { pattern, items, .. } => {
+                        binds(pattern, name) && !matches!(body.kind(*items), Kind::Range { .. })
+                    }
+                    Kind::Closure { params, .. } => {
+                        params.iter().any(|(pattern, _)| binds(pattern, name))
+                    }
+                    Kind::Match { arms, .. } => arms.iter().any(|arm| binds(&arm.pattern, name)),
+                    _ => false,
+                })
+        }
+        _ => false,
+    }
+}
+
+fn binds(pattern: &Pattern, wanted: &str) -> bool {
+    match pattern {
+        Pattern::Bind { name, .. } | Pattern::Range { binding: Some((name, _)), .. } => {
+            name == wanted
+        }
+        Pattern::Tuple(parts) | Pattern::Either(parts) => {
+            parts.iter().any(|part| binds(part, wanted))
+        }
+        Pattern::Variant { fields, .. } => fields.iter().any(|(_, part)| binds(part, wanted)),
+        Pattern::Range { .. } | Pattern::Wildcard => false,
+    }
+}
