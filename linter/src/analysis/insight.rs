@@ -2,6 +2,7 @@
 
 use super::Facts;
 use super::meaning::{Basis, grouped};
+use super::resolve::Found;
 use super::types::Context;
 use super::value::{DecidedBy, Form, Value};
 use super::width::Width;
@@ -43,6 +44,9 @@ impl<'a> Facts<'a> {
                     (field.span, Value { meaning: self.query.name_meaning(&field.name), ..value })
                 }));
             }
+        }
+        for item in file.module.constants.iter().filter(|constant| covers(constant.span)) {
+            candidates.push((item.span, self.query.constant(Found { file, item })));
         }
         candidates.sort_by_key(|(span, _)| span.range().len());
         // A callee is no number, but its call is.

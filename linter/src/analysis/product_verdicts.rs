@@ -139,8 +139,10 @@ fn is_sure(
     }
     // Whoever widens a product expects it to be big.
     let is_stated = is_widened && !draft.is_pointer_offset;
-    let has_large = meanings()
-        .any(|meaning| meaning.is_large() && (is_stated || meaning.basis == Basis::Source));
+    let has_large = meanings().any(|meaning| {
+        meaning.is_large()
+            && if meaning.basis == Basis::Source { meaning.halvings == 0 } else { is_stated }
+    });
     let has_position = sizeable.iter().any(|factor| Wording::of(factor.name).is_index());
     let has_axes = meanings().count() >= 2;
     let has_tokens = meanings().any(|meaning| meaning.quantity == Quantity::Tokens);

@@ -5,7 +5,7 @@ use super::resolve::{Definition, File, Found};
 use super::value::{DecidedBy, Decision, Form, Value};
 use super::width::{Library, Width};
 use crate::Language;
-use crate::ir::{Alias, Name, Type, TypeKind};
+use crate::ir::{Alias, Constant, Name, Type, TypeKind};
 use crate::library::numbers::{self, Container};
 use crate::library::words::last_segment;
 
@@ -94,9 +94,7 @@ impl<'a> Query<'a> {
             let value = self.of_type(&alias.item.ty, inside, depth);
             match (value.form, args.first()) {
                 // `type Result<T> = Result<T, Error>` and its like.
-                (Form::Named(_, []), Some(argument)) if self.language == Language::Rust => {
-                    *argument
-                }
+                (Form::Named([]), Some(argument)) if self.language == Language::Rust => *argument,
                 _ => value,
             }
         };
@@ -105,7 +103,7 @@ impl<'a> Query<'a> {
         }
         // A Python annotation is not worth reading another file for.
         if self.language == Language::Python && !file.defines(name) {
-            return Value::of(Form::Named(path, args));
+            return Value::of(Form::Named(args));
         }
         let members = match (self.language, name.strip_prefix("Self.")) {
             (Language::Cpp, _) => self.own_members(file, owner, name),
@@ -124,7 +122,7 @@ impl<'a> Query<'a> {
             (Some(first), second) if second.is_none_or(|second| second.width == first.width) => {
                 first
             }
-            _ => Value::of(Form::Named(path, args)),
+            _ => Value::of(Form::Named(args)),
         }
     }
 
@@ -182,6 +180,35 @@ impl<'a> Query<'a> {
             Container::Text => Value::of(Form::Text("")),
             Container::Truth => Value::of(Form::Truth),
         })
+    }
+
+    pub fn constant(&self, Found { file, item }: Found<'a, Constant>) -> Value<'a> {
+        let owner = item.owner.as_deref();
+        let value = item
+            .value
+            .as_ref()
+            .map_or_else(Value::unknown, |body| self.initializer(file, owner, body));
+        let context = Context {
+            file,
+            owner,
+            generics: &[],
+            arguments: &[],
+            by: DecidedBy::Global,
+            name: &item.name,
+        };
+        let declared = item
+            .ty
+            .as_ref()
+            .filter(|_| self.language != Language::Python)
+            .map(|ty| self.declared(ty, context));
+        let mut global = declared.filter(Value::is_typed).unwrap_or(value);
+        // A global that starts at zero is a variable, whatever it is declared as.
+        global.trail.is_stored = item.value.is_none()
+            || value.range.constant() == Some(0)
+            || matches!(global.form, Form::Atomic(_))
+            || (value.library.is_some() && value.is_scalar());
+        global.range = if global.trail.is_stored { global.unbounded().range } else { value.range };
+        global
     }
 
     pub fn bytes(&self) -> Value<'a> {

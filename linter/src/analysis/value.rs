@@ -49,7 +49,7 @@ pub(crate) enum Form<'a> {
     /// The result of calling such a name, looked up only if it comes to matter.
     Pending(&'a str),
     /// Of a type that could not be resolved, which may be a number. With its type arguments.
-    Named(&'a str, &'a [Value<'a>]),
+    Named(&'a [Value<'a>]),
     Record(Found<'a, Record>, &'a [Value<'a>]),
     Function(Found<'a, Function>),
     Closure(NodeId),

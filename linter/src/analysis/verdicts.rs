@@ -159,9 +159,7 @@ impl<'a> Facts<'a> {
     fn narrowing(&self, draft: &NarrowingDraft<'a>) -> Option<Narrowing> {
         let (meaning, width) = (draft.meaning?, draft.to.width?);
         let is_python = self.language() == Language::Python;
-        let is_short_text = meaning.quantity == Quantity::Dimension
-            && meaning.basis == Basis::Source
-            && draft.is_format_field;
+        let is_short = meaning.halvings > 0 && !draft.is_format_field;
         let is_blank = draft.is_read && !draft.is_format_field;
         let is_ruled_out = draft.is_absorbed
             || !self.outgrows(meaning, width)
@@ -192,7 +190,8 @@ impl<'a> Facts<'a> {
             || is_part
             || is_given
             || draft.is_limit_tested
-            || !(meaning.is_large() || meaning.is_id() || is_short_text)
+            || is_short
+            || !(meaning.is_large() || meaning.is_id())
             || (is_blank && meaning.is_id())
             || (meaning.quantity == Quantity::Steps && (width.bits() >= 32 || width.is_float()));
         let is_telling = |name: &&str| {

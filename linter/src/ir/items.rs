@@ -48,8 +48,7 @@ pub(crate) struct Function {
     pub span: Span,
     /// The class or `impl` type, without its path or arguments.
     pub owner: Option<Name>,
-    /// For a nested function, the index in `Module::functions` of the one around it.
-    pub enclosing: Option<usize>,
+
     pub role: FunctionRole,
     /// Paths of decorators and attributes, without their arguments: `triton.jit`, `cube`, `test`.
     pub attributes: Vec<Name>,
@@ -63,8 +62,6 @@ pub(crate) struct Function {
     pub body: Option<Body>,
     /// `#[test]`, under `#[cfg(test)]`, `def test_*`, in a `Test*` class, `TEST(...)`.
     pub is_test: bool,
-    /// Plain `pub` in Rust; true in the other languages.
-    pub is_public: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -94,7 +91,6 @@ pub(crate) struct Param {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Record {
     pub name: Name,
-    pub span: Span,
     pub generics: Vec<Name>,
     pub bases: Vec<Name>,
     /// Decorators, attributes and derived traits: `dataclass`, `Serialize`, `prost.Message`.
@@ -110,6 +106,7 @@ pub(crate) struct Field {
     pub span: Span,
     pub ty: Option<Type>,
     pub default: Option<Body>,
+    /// Plain `pub` in Rust; true in the other languages.
     pub is_public: bool,
 }
 
@@ -155,7 +152,6 @@ pub(crate) struct Import {
 #[derive(Clone, Debug)]
 pub(crate) struct Macro {
     pub name: Name,
-    pub span: Span,
     pub params: Vec<Name>,
     pub body: Body,
 }

@@ -310,9 +310,9 @@ impl Wording {
         let is_counted =
             self.has(COUNT | LASTING) && self.is(COUNT | LASTING | SAMPLES | TOKENS | STEPS);
         let is_counted = is_counted || (self.has(RATE) && self.first & (SAMPLES | TOKENS) != 0);
-        let meaning = if self.is(STEPS) && self.is_of(ENVIRONMENT) {
-            named(Quantity::Samples).lasting()
-        } else if self.is_of(DATASET) && self.is(EXTENT | COUNT | POSITION) {
+        let meaning = if (self.is(STEPS) && self.is_of(ENVIRONMENT))
+            || (self.is_of(DATASET) && self.is(EXTENT | COUNT | POSITION))
+        {
             named(Quantity::Samples).lasting()
         } else if self.is_of(DOCUMENT) && self.is(PLURAL_EXTENT | POSITION) {
             named(Quantity::Tokens).lasting()
@@ -367,8 +367,9 @@ impl Wording {
         let is_short = self.is(SHORT_TEXT | ONE_VALUE)
             || (self.is(BYTES | BUFFER) && self.is_of(SHORT_TEXT | PIECE | METADATA));
         Some(match holds_bytes {
+            // A key or a chunk is a millionth of what a file may be.
             Some(true) if is_short || self.is(PIECE) => {
-                Meaning::new(Quantity::Dimension, Basis::Source)
+                Meaning { halvings: 20, ..Meaning::new(Quantity::Bytes, Basis::Source) }
             }
             Some(true) => Meaning::new(Quantity::Bytes, Basis::Source),
             _ if self.is(SMALL) => Meaning::new(Quantity::Small, Basis::Name),

@@ -275,7 +275,7 @@ impl<'a> Evaluator<'_, 'a> {
             Behaviour::Same => generic
                 .filter(|ty| ty.core().width.is_some())
                 .map_or(first, |ty| self.pass(call.node, first, ty)),
-            Behaviour::Element if matches!(first.form, Form::Named(_, []) | Form::Symbol(_)) => {
+            Behaviour::Element if matches!(first.form, Form::Named([]) | Form::Symbol(_)) => {
                 Value::unknown()
             }
             Behaviour::Element | Behaviour::Entry => {
@@ -372,7 +372,7 @@ impl<'a> Evaluator<'_, 'a> {
                 let is_array = self.language == Language::Python;
                 if is_array { self.query.bytes() } else { Value::unknown() }
             }
-            Behaviour::ToBytes => self.to_bytes(call),
+            Behaviour::ToBytes => self.int_to_bytes(call),
             Behaviour::Pack => self.pack(call),
             Behaviour::Unpack => self.unpack(call),
             Behaviour::CompileFormat => first,

@@ -105,7 +105,7 @@ impl<'a> Evaluator<'_, 'a> {
         field
     }
 
-    pub(super) fn to_bytes(&mut self, call: &Call<'a>) -> Value<'a> {
+    pub(super) fn int_to_bytes(&mut self, call: &Call<'a>) -> Value<'a> {
         if let (Some(number), Some(length)) = (call.positional(0), call.argument(1, "length"))
             && let Some(bytes @ 1..=4) = length.value.range.constant()
         {

@@ -40,7 +40,6 @@ use crate::library::numbers;
 pub(crate) struct Analysis<'a> {
     pub function: Found<'a, Function>,
     pub body: &'a Body,
-    pub is_device: bool,
     values: Vec<Value<'a>>,
     /// As they are on entry.
     pub params: Vec<Value<'a>>,
@@ -145,7 +144,7 @@ impl<'q, 'a> Evaluator<'q, 'a> {
         Analysis {
             function,
             body,
-            is_device: pass.is_device,
+
             checked_params: params
                 .iter()
                 .map(|param| pass.state.get(Slot::Bound(param.identity)))

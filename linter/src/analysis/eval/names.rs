@@ -10,7 +10,7 @@ use crate::analysis::resolve::{Definition, Found};
 use crate::analysis::types::Context;
 use crate::analysis::value::{DecidedBy, Decision, Form, Value, identify};
 use crate::analysis::width::{Library, Width};
-use crate::ir::{Constant, Kind, NodeId, Record};
+use crate::ir::{Kind, NodeId, Record};
 use crate::library::numbers;
 use crate::library::vocabulary::Wording;
 use crate::library::words::{self, last_segment};
@@ -101,41 +101,12 @@ impl<'a> Evaluator<'_, 'a> {
 
     pub(super) fn defined(&self, definitions: &[Definition<'a>]) -> Option<Value<'a>> {
         let values = definitions.iter().take(4).filter_map(|definition| match *definition {
-            Definition::Constant(constant) => Some(self.constant(constant)),
+            Definition::Constant(constant) => Some(self.query.constant(constant)),
             Definition::Function(function) => Some(Value::of(Form::Function(function))),
             Definition::Record(record) => Some(Value::of(Form::Record(record, &[]))),
             Definition::Alias(_) | Definition::Macro(_) => None,
         });
         values.reduce(|all, value| self.query.join(all, value))
-    }
-
-    fn constant(&self, Found { file, item }: Found<'a, Constant>) -> Value<'a> {
-        let owner = item.owner.as_deref();
-        let value = item
-            .value
-            .as_ref()
-            .map_or_else(Value::unknown, |body| self.query.initializer(file, owner, body));
-        let context = Context {
-            file,
-            owner,
-            generics: &[],
-            arguments: &[],
-            by: DecidedBy::Global,
-            name: &item.name,
-        };
-        let declared = item
-            .ty
-            .as_ref()
-            .filter(|_| self.language != Language::Python)
-            .map(|ty| self.query.declared(ty, context));
-        let mut global = declared.filter(Value::is_typed).unwrap_or(value);
-        // A global that starts at zero is a variable, whatever it is declared as.
-        global.trail.is_stored = item.value.is_none()
-            || value.range.constant() == Some(0)
-            || matches!(global.form, Form::Atomic(_))
-            || (value.library.is_some() && value.is_scalar());
-        global.range = if global.trail.is_stored { global.unbounded().range } else { value.range };
-        global
     }
 
     /// A Python name from outside the file, with its import alias expanded.
@@ -342,7 +313,7 @@ impl<'a> Evaluator<'_, 'a> {
     /// What indexing or dereferencing gives.
     pub(super) fn element(&self, container: Value<'a>) -> Value<'a> {
         let mut element = match container.form {
-            Form::Named(_, [first, ..]) => Value { meaning: container.meaning, ..*first },
+            Form::Named([first, ..]) => Value { meaning: container.meaning, ..*first },
             Form::Scalar | Form::Pending(_) => container,
             Form::Symbol(_) | Form::Named(..) => {
                 Value { meaning: container.meaning, ..Value::unknown() }
@@ -354,7 +325,7 @@ impl<'a> Evaluator<'_, 'a> {
         if words::split(container.name)
             .next_back()
             .is_some_and(|word| word.eq_ignore_ascii_case("bytes"))
-            && !element.width.is_some_and(|width| width.bits() > 8)
+            && element.width.is_none_or(|width| width.bits() <= 8)
         {
             element.meaning = None;
         }

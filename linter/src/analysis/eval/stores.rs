@@ -233,8 +233,10 @@ impl<'a> Evaluator<'_, 'a> {
         // A compound assignment has read its target already.
         let old =
             if self.value(target).identity == 0 { self.eval(target) } else { self.value(target) };
-        let is_element = matches!(body.kind(target), Kind::Index { .. })
-            || old.library == Some(Library::Standard);
+        let is_element = match body.kind(target) {
+            Kind::Field { name, .. } => name == "value" && old.library == Some(Library::Standard),
+            other => matches!(other, Kind::Index { .. }),
+        };
         let mut new = match self.language {
             Language::Python if is_element && old.width.is_some() && old.library.is_some() => {
                 self.convert(node, value, old)

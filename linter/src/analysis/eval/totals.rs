@@ -191,13 +191,20 @@ impl<'a> Evaluator<'_, 'a> {
 
         let is_lasting =
             !wording.is_per_batch() && (total.trail.is_stored || self.runs_over_dataset());
+        // Short pieces add up over time, but a total in megabytes stays in megabytes.
         let over_time = |meaning: Meaning| match meaning.quantity {
             Quantity::BatchTokens if is_lasting => {
                 Meaning { quantity: Quantity::Tokens, ..meaning.lasting() }
             }
             _ => Meaning {
                 is_lasting: meaning.is_lasting || is_lasting,
-                halvings: if meaning.is_guess() { 0 } else { meaning.halvings },
+                halvings: if meaning.basis == Basis::Name
+                    || (meaning.basis == Basis::Source && !is_lasting && !wording.is_position())
+                {
+                    meaning.halvings
+                } else {
+                    0
+                },
                 ..meaning
             },
         };
@@ -242,12 +249,16 @@ impl<'a> Evaluator<'_, 'a> {
             .into_iter()
             .flatten()
             .filter(|meaning| meaning.is_size() || meaning.is_count());
-        let best = candidates.rev().max_by_key(|meaning| {
-            (!meaning.is_guess(), over_time(*meaning).is_large(), meaning.is_lasting, meaning.basis)
-        })?;
         let was_wide = self
             .narrowing_of(amount)
             .is_some_and(|draft| draft.from.width.is_some_and(Width::is_wide));
+        let best = candidates.rev().max_by_key(|meaning| {
+            (!meaning.is_guess(), over_time(*meaning).is_large(), meaning.is_lasting, meaning.basis)
+        });
+        let of_lengths = by_amount
+            .filter(|_| was_wide && is_lasting)
+            .map(|_| Meaning::new(Quantity::Elements, Basis::Guess));
+        let best = best.or(of_lengths)?;
         let is_every_parameter = best.quantity == Quantity::Elements
             && self.loops.iter().any(|context| PARAMETER_LISTS.contains(&context.items));
         // A stored size that grows by lengths which had to be narrowed for it.

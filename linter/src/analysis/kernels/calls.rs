@@ -169,7 +169,11 @@ impl<'a> Walk<'a, '_> {
                 let (left, right) = (first?, second?);
                 let (blend, size) = (self.blend(left, right), left.size().smaller(right.size()));
                 // On the host, a minimum with something unknown is a cap whose size is out of sight.
-                let is_capped = self.is_host && (left.size().is_guess() || right.size().is_guess());
+                let is_capped = self.is_host
+                    && [left, right].iter().any(|side| {
+                        side.size().basis < Basis::Word
+                            || side.size().axis.is_none() && side.constant.is_none()
+                    });
                 let size = if is_capped {
                     size.resting_on(size.basis.min(Basis::Convention))
                 } else {

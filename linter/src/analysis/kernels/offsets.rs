@@ -69,6 +69,7 @@ impl<'a> Walk<'a, '_> {
             let Suspect { term, narrow, .. } = self.suspects[harm.suspect];
             narrow.decided.filter(|_| term.source == Some(Source::Loaded)).map(|at| at.span)
         };
+        let all = harms.clone();
         harms.retain(|harm| {
             harm.confidence == first.confidence
                 || harm.is_borderline
@@ -80,6 +81,9 @@ impl<'a> Walk<'a, '_> {
         let (each_tensor, again): (Vec<_>, Vec<_>) =
             harms.into_iter().partition(|harm| tensors.insert(harm.tensor));
         let harms = [each_tensor, again].concat();
+        // Widening one term of an address would silence the finding while its sibling still wraps.
+        let to_widen: Vec<_> =
+            all.into_iter().filter(|harm| tensors.contains(harm.tensor)).collect();
         let suspect = &self.suspects[first.suspect];
         let declarations = [suspect.narrow.decided, suspect.factor_decided];
         Some(WrappingOffsets {
@@ -90,7 +94,7 @@ impl<'a> Walk<'a, '_> {
             others: harms[1..].iter().map(|harm| self.offset(harm)).collect(),
             declarations: declarations.into_iter().flatten().map(place).collect(),
             launch: None,
-            widening: self.widening(&harms, text).unwrap_or_default(),
+            widening: self.widening(&to_widen, text).unwrap_or_default(),
         })
     }
 

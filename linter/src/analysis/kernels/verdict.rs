@@ -78,7 +78,8 @@ impl<'a> Walk<'a, '_> {
         let flat = self.flat_reach(suspect).filter(|_| style.is_elementwise);
         let (tensor, size) =
             (access.address.base?, flat.unwrap_or_else(|| self.reach(suspect.term, access)));
-        let is_large = size.usual >= limit * MARGIN;
+        let margin = if size.basis == Basis::Constant { 1.0 } else { MARGIN };
+        let is_large = size.usual >= limit * margin;
         let is_tile_coordinate = suspect.term.is_position() && self.has_matrix_product;
         if size.utmost <= limit
             || !is_large && (is_tile_coordinate || kernels::is_small_tensor(tensor))

@@ -22,7 +22,7 @@ use super::memo::Memo;
 use super::{FileReport, Project, absolute};
 use crate::Language;
 use crate::analysis::{Assumptions, Imports, Subject, Summary};
-use crate::ir::{Import, Module};
+use crate::ir::Import;
 use crate::report::Source;
 use crate::syntax::Refusal;
 

@@ -123,7 +123,7 @@ impl File<'_> {
             if let Some(params) = macro_.params {
                 let words = params.iter().filter(|token| token.class == Class::Word);
                 let params = words.map(|token| token.word(self.text).into()).collect();
-                lowerer.module.macros.push(Macro { name, span, params, body });
+                lowerer.module.macros.push(Macro { name, params, body });
             } else if lone_expression(block).is_some() {
                 let (span, value) = (macro_.name.span, Some(body));
                 lowerer.module.constants.push(Constant {

@@ -188,13 +188,8 @@ impl Lowerer<'_> {
             .unwrap_or_default();
         let bases = node.child(Syntax::BaseClause).into_iter().flat_map(Node::named_children);
         let bases = bases.filter_map(|base| self.ty(base).name().map(Name::from)).collect();
-        let mut record = Record {
-            name,
-            span: self.full_span(node),
-            generics: self.scope.generics.clone(),
-            bases,
-            ..Record::default()
-        };
+        let mut record =
+            Record { name, generics: self.scope.generics.clone(), bases, ..Record::default() };
         self.note_statement(node);
         let owner = Some(record.name.clone());
         let enter = |scope: &mut Scope| (scope.owner, scope.template_start) = (owner, None);
@@ -288,7 +283,6 @@ impl Lowerer<'_> {
             generics: self.scope.generics.clone(),
             params: list.map(|list| self.parameters(list)).unwrap_or_default(),
             returns: known(trailing.map_or(declared.ty, |ty| self.ty(ty))),
-            is_public: true,
             ..Function::default()
         };
         self.define(function, node.field(Slot::Body), node.child(Syntax::FieldInitializers));
@@ -303,7 +297,6 @@ impl Lowerer<'_> {
             name_span: self.span(name),
             span: self.span(header).to(self.span(body)),
             is_test: opens_test(name.text()),
-            is_public: true,
             ..Function::default()
         };
         if self.is_wanted(body) {

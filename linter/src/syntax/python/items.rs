@@ -12,7 +12,7 @@ impl Lowering {
         let decorators = whole.children().filter(|child| child.kind() == Syntax::Decorator);
         let attributes = decorators.filter_map(first_named).filter_map(head_name).collect();
         if node.kind() == Syntax::Class {
-            self.class(whole, node, name, attributes);
+            self.class(node, name, attributes);
         } else {
             self.function(whole, node, name, attributes);
         }
@@ -37,14 +37,12 @@ impl Lowering {
             name_span: name.span(),
             span: whole.span(),
             owner,
-            enclosing: self.scope.function,
             attributes,
             generics: type_parameters(node),
             params,
             has_receiver,
             returns: node.field(Slot::ReturnType).map(annotation),
             is_test,
-            is_public: true,
             ..Function::default()
         });
         let scope = Scope { function: Some(index), receiver, is_test, ..Scope::default() };
@@ -73,7 +71,7 @@ impl Lowering {
         value.map(|value| self.own_body(|this| this.expression(value)))
     }
 
-    fn class(&mut self, whole: Node, node: Node, name: Node, attributes: Vec<Name>) {
+    fn class(&mut self, node: Node, name: Node, attributes: Vec<Name>) {
         let bases = node.field(Slot::Superclasses).into_iter().flat_map(Node::named_children);
         let scope = Scope {
             class: Some(self.module.records.len()),
@@ -82,7 +80,6 @@ impl Lowering {
         };
         self.module.records.push(Record {
             name: name.text().into(),
-            span: whole.span(),
             generics: type_parameters(node),
             bases: bases.filter_map(head_name).collect(),
             attributes,

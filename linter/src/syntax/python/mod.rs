@@ -77,7 +77,6 @@ fn lower_tree(
             span,
             role: FunctionRole::Script,
             body: Some(script),
-            is_public: true,
             ..Function::default()
         });
     }

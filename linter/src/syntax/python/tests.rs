@@ -65,9 +65,9 @@ fn classes_yield_fields_and_methods() {
     assert_eq!(record.attributes, ["dataclass"]);
     assert_eq!(record.fields[0].name, "n");
     assert_eq!(module.constants.iter().map(|c| c.name.as_str()).collect::<Vec<_>>(), ["LIMIT"]);
-    let [f, g, h, helper, script] = &module.functions[..] else { panic!("five functions") };
+    let [f, _, h, helper, script] = &module.functions[..] else { panic!("five functions") };
     assert_eq!((f.owner.as_deref(), f.has_receiver, f.params.len()), (Some("A"), true, 2));
-    assert_eq!((g.enclosing, body_of(&module, "g").as_str()), (Some(0), "(Return self.n)"));
+    assert_eq!(body_of(&module, "g"), "(Return self.n)");
     assert!(!h.has_receiver && !h.is_test && helper.is_test);
     assert_eq!(script.role, FunctionRole::Script);
 }

@@ -30,7 +30,6 @@ impl Lowering<'_> {
             name_span: self.span(signature.ident.span()),
             span,
             owner: self.scope.owner.clone(),
-            enclosing: self.scope.function.map(|(index, _)| index),
             role: match attributes::role(attrs) {
                 FunctionRole::Host if self.scope.is_device => FunctionRole::Device,
                 role => role,
@@ -51,7 +50,6 @@ impl Lowering<'_> {
             },
             body: None,
             is_test: self.scope.is_test || attributes::mark_test(attrs),
-            is_public: matches!(visibility, Visibility::Public(_)),
         };
 
         // Its place is taken first, so that the functions inside it come after it.
@@ -59,7 +57,7 @@ impl Lowering<'_> {
         self.module.functions.push(Function::default());
         if let Some(block) = block {
             let scope = Scope {
-                function: Some((index, span)),
+                function: Some(span),
                 is_test: function.is_test,
                 inline_modules: self.scope.inline_modules.clone(),
                 ..Scope::default()

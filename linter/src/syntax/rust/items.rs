@@ -74,17 +74,13 @@ impl Lowering<'_> {
                 let last =
                     it.semi_token.as_ref().map(|semicolon| semicolon.span).or(closer(&it.fields));
                 let last = last.unwrap_or(it.ident.span());
-                let span = self.item_span(&it.attrs, &it.vis, it.struct_token.span, last);
-                self.record(record(&it.ident, span, &it.attrs, &it.generics), &it.fields, false)
+                self.item_span(&it.attrs, &it.vis, it.struct_token.span, last);
+                self.record(record(&it.ident, &it.attrs, &it.generics), &it.fields, false)
             }
             Item::Union(it) => {
                 let last = it.fields.brace_token.span.close();
-                let span = self.item_span(&it.attrs, &it.vis, it.union_token.span, last);
-                self.record(
-                    record(&it.ident, span, &it.attrs, &it.generics),
-                    &it.fields.named,
-                    false,
-                )
+                self.item_span(&it.attrs, &it.vis, it.union_token.span, last);
+                self.record(record(&it.ident, &it.attrs, &it.generics), &it.fields.named, false)
             }
             Item::Enum(it) => self.enumeration(it),
             Item::Const(it) => {
@@ -168,11 +164,11 @@ impl Lowering<'_> {
     fn enumeration(&mut self, item: &syn::ItemEnum) -> Lowered<()> {
         self.item_span(&item.attrs, &item.vis, item.enum_token.span, item.brace_token.span.close());
         self.scope.owner = Some(name(&item.ident));
-        let shared = record(&item.ident, Span::default(), &item.attrs, &item.generics);
+        let shared = record(&item.ident, &item.attrs, &item.generics);
         for variant in &item.variants {
             if let Some(last) = closer(&variant.fields) {
-                let span = self.item_span(&variant.attrs, PRIVATE, variant.ident.span(), last);
-                let header = Record { name: name(&variant.ident), span, ..shared.clone() };
+                self.item_span(&variant.attrs, PRIVATE, variant.ident.span(), last);
+                let header = Record { name: name(&variant.ident), ..shared.clone() };
                 self.record(header, &variant.fields, matches!(item.vis, Visibility::Public(_)))?;
             } else if let Some((_, value)) = &variant.discriminant {
                 self.constant(&variant.ident, None, Some(value))?;
@@ -220,7 +216,7 @@ impl Lowering<'_> {
 
     fn alias(&mut self, ident: &Ident, ty: &syn::Type) -> Lowered<()> {
         let ty = self.ty(ty)?;
-        let (owner, scope) = (self.scope.owner.clone(), self.scope.function.map(|(_, span)| span));
+        let (owner, scope) = (self.scope.owner.clone(), self.scope.function);
         self.module.aliases.push(Alias { name: name(ident), owner, scope, ty });
         Ok(())
     }
@@ -260,9 +256,9 @@ impl Lowering<'_> {
 }
 
 /// A record that has no fields yet.
-fn record(ident: &Ident, span: Span, attrs: &[Attribute], generics: &syn::Generics) -> Record {
+fn record(ident: &Ident, attrs: &[Attribute], generics: &syn::Generics) -> Record {
     let (attributes, generics) = (attributes::names(attrs), generic_names(generics).collect());
-    Record { name: name(ident), span, generics, attributes, ..Record::default() }
+    Record { name: name(ident), generics, attributes, ..Record::default() }
 }
 
 fn closer(fields: &syn::Fields) -> Option<proc_macro2::Span> {

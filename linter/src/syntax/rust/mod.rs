@@ -91,8 +91,8 @@ struct Scope {
     owner: Option<Name>,
     generics: Vec<Name>,
     inline_modules: Vec<Name>,
-    /// The index and span of the function around it.
-    function: Option<(usize, Span)>,
+    /// The span of the function around it.
+    function: Option<Span>,
     is_test: bool,
     is_device: bool,
 }

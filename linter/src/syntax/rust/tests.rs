@@ -111,7 +111,6 @@ fn functions_are_found_in_every_kind_of_block() {
         ["T.required", "T.given", "inner", "S.method", "unix", "other", "kernel", "helper"];
     assert_eq!(functions(text), expected);
     let Module { functions, constants, aliases, .. } = module(text);
-    assert_eq!(functions[2].enclosing, Some(1));
     assert_eq!(functions[3].generics, ["A"]);
     assert_eq!(functions[6].role, FunctionRole::Kernel);
     assert!(functions[6].params[0].is_compile_time);
