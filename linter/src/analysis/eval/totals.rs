@@ -191,20 +191,14 @@ impl<'a> Evaluator<'_, 'a> {
 
         let is_lasting =
             !wording.is_per_batch() && (total.trail.is_stored || self.runs_over_dataset());
-        // Short pieces add up over time, but a total in megabytes stays in megabytes.
+        // Short pieces add up to a whole, but a total in megabytes stays in megabytes.
         let over_time = |meaning: Meaning| match meaning.quantity {
             Quantity::BatchTokens if is_lasting => {
                 Meaning { quantity: Quantity::Tokens, ..meaning.lasting() }
             }
             _ => Meaning {
                 is_lasting: meaning.is_lasting || is_lasting,
-                halvings: if meaning.basis == Basis::Name
-                    || (meaning.basis == Basis::Source && !is_lasting && !wording.is_position())
-                {
-                    meaning.halvings
-                } else {
-                    0
-                },
+                halvings: if meaning.basis == Basis::Name { meaning.halvings } else { 0 },
                 ..meaning
             },
         };

@@ -5,7 +5,7 @@ use syn::{Attribute, Expr, ForeignItem, Ident, ImplItem, Item, TraitItem, UseTre
 use super::functions::keyword;
 use super::types::generic_names;
 use super::{Lowered, Lowering, Scope, attributes, last_segment, name, position_name};
-use crate::ir::{Alias, Constant, Field, FunctionRole, Import, Name, Record, Span};
+use crate::ir::{Alias, Constant, Field, FunctionRole, Import, Name, Record};
 
 const PRIVATE: &Visibility = &Visibility::Inherited;
 
