@@ -15,6 +15,7 @@ use crate::library::cues;
 use crate::report::{
     Confidence, Diagnostic, HiddenBy, Position, Source, Suppressions, UNUSED_SUPPRESSION,
 };
+use crate::syntax::Tests;
 
 #[derive(Debug, Default)]
 pub struct FileReport {
@@ -72,7 +73,7 @@ impl Project {
     pub fn describe(&self, path: &Path, offset: u32) -> Option<Insight> {
         let source = self.source(path).ok()?;
         let settings = self.file_settings(source.path()).ok()?;
-        let lowered = Lowered::new(self, &source, None).ok()?;
+        let lowered = Lowered::new(self, &source, None, Tests::Wanted).ok()?;
         analysis::describe(lowered.subject(&settings.assumptions), offset)
     }
 
@@ -110,7 +111,13 @@ impl Project {
         }
         let mut findings = Vec::new();
         if can_hold_finding(&source, &settings) {
-            let lowered = Lowered::new(self, &source, read_in).map_err(|it| Skip::File(it.0))?;
+            let tests = if settings.confidence == Confidence::Possible {
+                Tests::Wanted
+            } else {
+                Tests::Unwanted
+            };
+            let lowered =
+                Lowered::new(self, &source, read_in, tests).map_err(|it| Skip::File(it.0))?;
             findings = self.findings(&source, &lowered, &settings)?;
             report.unparsed =
                 lowered.own.module.unparsed.iter().min().map(|it| source.position(it.start));

@@ -105,6 +105,6 @@ fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
 }
 
 fn syntax_errors(source: &Source) -> usize {
-    let module = syntax::lower(&source.code(), source.language());
+    let module = syntax::lower(&source.code(), source.language(), syntax::Tests::Wanted);
     module.map_or(usize::MAX, |module| module.unparsed.len())
 }

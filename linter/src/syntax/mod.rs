@@ -22,13 +22,20 @@ pub const STACK_BYTES: usize = 256 << 20;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Refusal(pub String);
 
+/// Whether a front end must lower test code. Only Rust's gains by leaving it out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Tests {
+    Wanted,
+    Unwanted,
+}
+
 /// Lowers as much of the text as parses.
-pub(crate) fn lower(text: &str, language: Language) -> Result<Module, Refusal> {
+pub(crate) fn lower(text: &str, language: Language, tests: Tests) -> Result<Module, Refusal> {
     if has_too_many_open_brackets(text) {
         return Err(tree::too_deep());
     }
     match language {
-        Language::Rust => rust::lower(text),
+        Language::Rust => rust::lower(text, tests),
         Language::Python => python::lower(text),
         Language::Cpp => cpp::lower(text),
     }
@@ -57,7 +64,7 @@ mod tests {
     #[test]
     fn endless_garbage_is_given_up_and_what_came_before_is_kept() {
         let text = format!("int kept() {{ return 1; }}\nint y = {};", "@$".repeat(200_000));
-        let module = lower(&text, Language::Cpp).unwrap();
+        let module = lower(&text, Language::Cpp, Tests::Wanted).unwrap();
         assert_eq!(module.functions[0].name, "kept");
         assert!(module.unparsed.iter().any(|span| span.end as usize == text.len()));
     }

@@ -10,13 +10,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::Language;
 use crate::analysis::Summary;
 use crate::ir::{Body, Module, Node};
 use crate::report::Source;
-use crate::syntax::{self, Refusal};
+use crate::syntax::{self, Refusal, Tests};
 
 /// The memory that the kept summaries may take.
-const BUDGET_BYTES: usize = 96 << 20;
+const BUDGET_BYTES: usize = 72 << 20;
 
 #[derive(Default)]
 pub(super) struct SummaryCache {
@@ -60,7 +61,13 @@ impl SummaryCache {
         &self,
         source: &Source,
         read_in: Option<u64>,
+        tests: Tests,
     ) -> Result<Arc<Summary>, Refusal> {
+        // Importers never see a Rust file's tests, whichever thread came first.
+        if tests == Tests::Wanted && source.language() == Language::Rust {
+            let module = syntax::lower(&source.code(), Language::Rust, tests)?;
+            return Ok(Arc::new(Summary::new(source.path().clone(), module)));
+        }
         let text_hash = hash(source);
         if let Some(entry) = self.lock().touch(source.path()).filter(|it| it.text_hash == text_hash)
         {
@@ -70,7 +77,7 @@ impl SummaryCache {
     }
 
     fn lower(&self, source: &Source, read_in: Option<u64>) -> Result<Arc<Summary>, Refusal> {
-        let module = syntax::lower(&source.code(), source.language())?;
+        let module = syntax::lower(&source.code(), source.language(), Tests::Unwanted)?;
         let summary = Arc::new(Summary::new(source.path().clone(), module));
         let (text_hash, bytes) = (hash(source), footprint(&summary.module));
         let entry = Entry { summary: summary.clone(), text_hash, bytes, last_use: 0 };

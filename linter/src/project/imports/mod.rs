@@ -24,7 +24,7 @@ use crate::Language;
 use crate::analysis::{Assumptions, Imports, Subject, Summary};
 use crate::ir::Import;
 use crate::report::Source;
-use crate::syntax::Refusal;
+use crate::syntax::{Refusal, Tests};
 
 /// Where headers are looked for in each folder above the including file.
 const HEADER_FOLDERS: &[&str] = &["", "include", "src", "csrc"];
@@ -73,9 +73,10 @@ impl<'a> Lowered<'a> {
         project: &'a Project,
         source: &'a Source,
         read_in: Option<u64>,
+        tests: Tests,
     ) -> Result<Self, Refusal> {
         let code = source.code();
-        let own = project.imports.summaries.of_source(source, read_in)?;
+        let own = project.imports.summaries.of_source(source, read_in, tests)?;
         let (asked, names) = Default::default();
         Ok(Self { project, path: source.path(), code, own, asked, names })
     }

@@ -100,7 +100,7 @@ pub(super) fn write(text: &str, tokens: &[Token], extent: Span, known: &Decorato
 }
 
 /// For each opening bracket, the index of its partner, or that of the last token.
-fn closers(tokens: &[Token]) -> Vec<usize> {
+pub(super) fn closers(tokens: &[Token]) -> Vec<usize> {
     let mut closers = vec![tokens.len().saturating_sub(1); tokens.len()];
     let mut open = Vec::new();
     for (at, token) in tokens.iter().enumerate() {

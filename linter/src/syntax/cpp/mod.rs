@@ -40,6 +40,9 @@ pub(super) fn lower(text: &str) -> Result<Module, Refusal> {
         let mut selection = conditionals::select(text, &tokens, pass);
         module.unparsed.extend(unfinished::drop_from(text, &mut selection.tokens));
         if pass == 0 || !selection.fresh.is_empty() {
+            if pass > 0 {
+                selection.empty_other_functions();
+            }
             file.lower_pass(&selection, pass, &mut module)?;
         }
         if !selection.needs_another_after(pass) {

@@ -1,5 +1,6 @@
 //! What attributes say about an item.
 
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Meta, Token};
 
@@ -44,6 +45,32 @@ pub(super) fn mark_test(attributes: &[Attribute]) -> bool {
         "cfg" => needs_test(&attribute.meta, MAX_NESTING),
         _ => false,
     })
+}
+
+/// Empties each outermost `#[cfg(test)] mod name { .. }`.
+pub(super) fn with_test_modules_emptied(tokens: TokenStream) -> TokenStream {
+    let is_test = |attribute: &Group| {
+        attribute.delimiter() == Delimiter::Bracket
+            && attribute.span().source_text().is_some_and(|text| text == "[cfg(test)]")
+    };
+    let mut trees: Vec<_> = tokens.into_iter().collect();
+    for at in 0..trees.len() {
+        if let [
+            TokenTree::Group(attribute),
+            TokenTree::Ident(keyword),
+            _,
+            TokenTree::Group(body),
+            ..,
+        ] = &mut trees[at..]
+            && keyword == "mod"
+            && is_test(attribute)
+        {
+            let span = body.span();
+            *body = Group::new(Delimiter::Brace, TokenStream::new());
+            body.set_span(span);
+        }
+    }
+    trees.into_iter().collect()
 }
 
 fn needs_test(conjunction: &Meta, levels: usize) -> bool {

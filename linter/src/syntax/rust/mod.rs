@@ -19,7 +19,7 @@ use std::ops::Range;
 
 use proc_macro2::TokenStream;
 
-use super::{DIRECTIVE, MAX_DEPTH, Refusal};
+use super::{DIRECTIVE, MAX_DEPTH, Refusal, Tests};
 use crate::ir::{Body, Kind, Language, Module, Name, NodeId, Span};
 use offsets::Offsets;
 
@@ -30,7 +30,7 @@ const PARSE_ALLOWANCE: usize = 2 << 20;
 
 type Lowered<T> = Result<T, Refusal>;
 
-pub(super) fn lower(text: &str) -> Lowered<Module> {
+pub(super) fn lower(text: &str, tests: Tests) -> Lowered<Module> {
     let mut lowering = Lowering {
         text,
         offsets: Offsets::default(),
@@ -40,6 +40,7 @@ pub(super) fn lower(text: &str) -> Lowered<Module> {
         depth: 0,
         parse_budget: text.len() * PARSE_FACTOR + PARSE_ALLOWANCE,
         has_directives: text.contains(DIRECTIVE),
+        tests,
     };
     let outcome = lowering.file(code_start(text)..text.len());
     // The lexer keeps a copy of every text that this thread has given it.
@@ -83,6 +84,7 @@ struct Lowering<'a> {
     depth: usize,
     parse_budget: usize,
     has_directives: bool,
+    tests: Tests,
 }
 
 /// What an item inherits from the blocks around it.
@@ -121,6 +123,10 @@ impl Lowering<'_> {
         self.spend(source.len())?;
         self.offsets = Offsets::new(base, source);
         let Ok(tokens) = without_docs(source).parse::<TokenStream>() else { return Ok(None) };
+        // Suppressions in tests are checked too.
+        let needs_tests = self.tests == Tests::Wanted || self.has_directives;
+        let tokens =
+            if needs_tests { tokens } else { attributes::with_test_modules_emptied(tokens) };
         Ok(syn::parse2(depth::checked(tokens)?).ok())
     }
 

@@ -1,6 +1,9 @@
-use super::lower;
 use crate::ir::{Body, FunctionRole, Kind, Module, Pattern, Span};
-use crate::syntax::{Refusal, STACK_BYTES};
+use crate::syntax::{Refusal, STACK_BYTES, Tests};
+
+fn lower(text: &str) -> Result<Module, Refusal> {
+    super::lower(text, Tests::Wanted)
+}
 
 fn module(text: &str) -> Module {
     lower(text).expect("within the limits")
@@ -116,6 +119,13 @@ fn functions_are_found_in_every_kind_of_block() {
     assert!(functions[6].params[0].is_compile_time);
     assert!(functions[7].is_test && !functions[6].is_test);
     assert_eq!([constants[0].owner.as_deref(), aliases[0].owner.as_deref()], [Some("S"); 2]);
+}
+
+#[test]
+fn unwanted_test_modules_are_left_out() {
+    let text = "#[cfg(test)] mod a { fn a() {} } #[cfg(unix)] mod b { fn b() {} } fn c() {}";
+    let functions = super::lower(text, Tests::Unwanted).unwrap().functions;
+    assert_eq!(functions.iter().map(|it| &it.name).collect::<Vec<_>>(), ["b", "c"]);
 }
 
 #[test]
