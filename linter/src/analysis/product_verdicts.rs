@@ -9,6 +9,7 @@ use super::sites::Product;
 use super::value::Value;
 use super::{Facts, Quantity, Scale, repairs};
 use crate::library::vocabulary::Wording;
+use crate::library::words::mentions;
 
 /// What a factor of unknown size is taken to reach.
 const UNKNOWN_FACTOR: i128 = 1 << 16;
@@ -144,14 +145,23 @@ fn is_sure(
             && if meaning.basis == Basis::Source { meaning.halvings == 0 } else { is_stated }
     });
     let has_position = sizeable.iter().any(|factor| Wording::of(factor.name).is_index());
-    let has_axes = meanings().count() >= 2;
+    // A bare `dim` is as often that of a kernel or a tile as that of a tensor.
+    let axes = sizeable
+        .iter()
+        .filter(|factor| known(factor).is_some() && !mentions(factor.name, "dim dims"))
+        .count();
+    let has_axes = axes >= 2 || (axes == 1 && meanings().count() >= 2 && !of_batch.is_empty());
     let has_tokens = meanings().any(|meaning| meaning.quantity == Quantity::Tokens);
     let is_activation =
         has_axes && (has_tokens || (!of_batch.is_empty() && draft.factors.len() >= 3));
     let is_sure = has_large
-        || (is_stated && has_axes && (is_size || !draft.name.is_empty()))
+        || (is_stated && has_axes && (is_size || Wording::of(draft.name).is_count()))
         || (is_named_large && meanings().count() >= 1 && sizeable.len() >= 2)
-        || (is_size && is_stated && has_position && sizeable.len() >= 2)
+        || (is_size
+            && is_stated
+            && has_position
+            && sizeable.len() >= 2
+            && (meanings().count() >= 1 || Wording::of(draft.name).is_size_or_address()))
         || (is_size && is_activation);
     (is_sure || sizeable.len() >= 2 || meanings().any(Meaning::is_large)).then_some(is_sure)
 }
