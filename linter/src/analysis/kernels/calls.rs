@@ -1,6 +1,6 @@
 //! Intrinsics, helpers and macros.
 
-use super::size::{Basis, Size};
+use super::size::Size;
 use super::value::{Bits, Form, Source, Term, Value};
 use super::walk::Walk;
 use crate::analysis::resolve::{Definition, Found};
@@ -168,17 +168,6 @@ impl<'a> Walk<'a, '_> {
             Intrinsic::Minimum => {
                 let (left, right) = (first?, second?);
                 let (blend, size) = (self.blend(left, right), left.size().smaller(right.size()));
-                // On the host, a minimum with something unknown is a cap whose size is out of sight.
-                let is_capped = self.is_host
-                    && [left, right].iter().any(|side| {
-                        side.size().basis < Basis::Word
-                            || side.size().axis.is_none() && side.constant.is_none()
-                    });
-                let size = if is_capped {
-                    size.resting_on(size.basis.min(Basis::Convention))
-                } else {
-                    size
-                };
                 if blend.whole.is_position() || size.usual < blend.size().usual {
                     blend.resized(size)
                 } else {
