@@ -1,9 +1,9 @@
 //! Declarations that are too narrow for what their names say, whatever the code does with them.
 
 use super::meaning::{Basis, Meaning};
+use super::resolve::Found;
 use super::sites::Narrowing;
-use super::types::Context;
-use super::value::{DecidedBy, Value};
+use super::value::Value;
 use super::{Facts, Quantity};
 use crate::Language;
 use crate::library::calls::SERIALIZED_RECORDS;
@@ -31,16 +31,8 @@ impl<'a> Facts<'a> {
                     && meaning.quantity != Quantity::Steps
                     && !Wording::of(&field.name).is_limit();
                 if meaning.quantity == Quantity::TokenId || (is_serialized && is_size) {
-                    let context = Context {
-                        file,
-                        owner: Some(&record.name),
-                        generics: &record.generics,
-                        arguments: &[],
-                        by: DecidedBy::Field,
-                        name: &field.name,
-                    };
                     let site = self.declaration(
-                        &self.query.declared(ty, context),
+                        &self.query.field_type(Found { file, item: record }, field, &[]),
                         &field.name,
                         meaning,
                         field.span.to(ty.span),

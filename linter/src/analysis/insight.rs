@@ -3,8 +3,7 @@
 use super::Facts;
 use super::meaning::{Basis, grouped};
 use super::resolve::Found;
-use super::types::Context;
-use super::value::{DecidedBy, Form, Value};
+use super::value::{Form, Value};
 use super::width::Width;
 use crate::Span;
 use crate::library::numbers::spell;
@@ -31,18 +30,11 @@ impl<'a> Facts<'a> {
         }
         for record in &file.module.records {
             for field in record.fields.iter().filter(|field| covers(field.span)) {
-                let context = Context {
-                    file,
-                    owner: Some(&record.name),
-                    generics: &record.generics,
-                    arguments: &[],
-                    by: DecidedBy::Field,
-                    name: &field.name,
-                };
-                let declared = field.ty.as_ref().map(|ty| self.query.declared(ty, context).core());
-                candidates.extend(declared.map(|value| {
-                    (field.span, Value { meaning: self.query.name_meaning(&field.name), ..value })
-                }));
+                let value = self.query.field_type(Found { file, item: record }, field, &[]).core();
+                candidates.push((
+                    field.span,
+                    Value { meaning: self.query.name_meaning(&field.name), ..value },
+                ));
             }
         }
         for item in file.module.constants.iter().filter(|constant| covers(constant.span)) {

@@ -67,15 +67,15 @@ impl<'a> Facts<'a> {
         let is_doubtful = if draft.constant.is_some() {
             // Unsigned constants wrap on purpose in hashes.
             (!draft.width.is_unsigned() || is_size || draft.widened.is_some()).then_some(false)?
+        } else if !self.outgrows(meaning, draft.width) {
+            return None;
         } else if draft.is_platform_default {
             self.query
                 .assumptions
                 .oldest_numpy
                 .is_none_or(|(major, _)| major < 2)
                 .then_some(true)?
-        } else if by_name.is_some_and(|meaning| !meaning.is_large())
-            || !self.outgrows(meaning, draft.width)
-        {
+        } else if by_name.is_some_and(|meaning| !meaning.is_large()) {
             return None;
         } else {
             !is_sure(

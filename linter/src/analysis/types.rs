@@ -5,7 +5,7 @@ use super::resolve::{Definition, File, Found};
 use super::value::{DecidedBy, Decision, Form, Value};
 use super::width::{Library, Width};
 use crate::Language;
-use crate::ir::{Alias, Constant, Name, Type, TypeKind};
+use crate::ir::{Alias, Constant, Field, Name, Record, Type, TypeKind};
 use crate::library::numbers::{self, Container};
 use crate::library::words::last_segment;
 
@@ -25,6 +25,25 @@ pub(crate) struct Context<'a> {
 }
 
 impl<'a> Query<'a> {
+    /// What a field is declared as. `arguments` are for the record's generics, where they are known.
+    pub fn field_type(
+        &self,
+        record: Found<'a, Record>,
+        field: &'a Field,
+        arguments: &'a [Value<'a>],
+    ) -> Value<'a> {
+        let Found { file, item } = record;
+        let context = Context {
+            file,
+            owner: Some(&item.name),
+            generics: &item.generics,
+            arguments,
+            by: DecidedBy::Field,
+            name: &field.name,
+        };
+        field.ty.as_ref().map_or_else(Value::unknown, |ty| self.declared(ty, context))
+    }
+
     pub fn declared(&self, ty: &'a Type, context: Context<'a>) -> Value<'a> {
         self.of_type(ty, context, MAX_DEPTH)
     }

@@ -3,17 +3,17 @@
 use super::Evaluator;
 use super::drafts::{NarrowingDraft, WrapDraft};
 use super::names::reconcile;
-use crate::Language;
 use crate::analysis::Quantity;
 use crate::analysis::meaning::{Basis, Meaning};
 use crate::analysis::sites::{IdleWideningKind, WrapKind};
-use crate::analysis::value::{DecidedBy, Form, Unsigned, Value};
+use crate::analysis::value::{DecidedBy, Decision, Form, Unsigned, Value};
 use crate::analysis::width::{Library, Width};
 use crate::ir::NodeId;
 use crate::library::arrays::available_dtype;
 use crate::library::calls::STATE_METHODS;
 use crate::library::vocabulary::Wording;
 use crate::library::words::mentions;
+use crate::{Language, Span};
 
 impl<'a> Evaluator<'_, 'a> {
     /// Marks a Rust value whose type a later use decides, or gives it that type in the second pass.
@@ -156,6 +156,21 @@ impl<'a> Evaluator<'_, 'a> {
             result.trail.parameter = None;
         }
         result
+    }
+
+    /// A width that is decided by a dtype or a type code written at `span`.
+    pub(super) fn written_dtype(
+        &self,
+        span: Span,
+        widening: Option<(Span, &'static str)>,
+    ) -> Option<&'a Decision<'a>> {
+        Some(self.query.alloc(Decision {
+            file: self.file,
+            span,
+            by: DecidedBy::Dtype,
+            name: "",
+            widening,
+        }))
     }
 
     pub(super) fn unsigned_tensor(&self, value: &Value<'a>) -> &'a [Unsigned<'a>] {

@@ -4,7 +4,7 @@ use super::Evaluator;
 use super::calls::{Call, Operand};
 use crate::analysis::Quantity;
 use crate::analysis::meaning::Basis;
-use crate::analysis::value::{DecidedBy, Decision, Form, Value};
+use crate::analysis::value::{Form, Value};
 use crate::analysis::width::{Library, Width};
 use crate::ir::{Kind, NodeId};
 use crate::library::numbers;
@@ -34,14 +34,8 @@ impl<'a> Evaluator<'_, 'a> {
         width: Width,
         widening: Option<(Span, &'static str)>,
     ) -> Value<'a> {
-        let decided = self.query.alloc(Decision {
-            file: self.file,
-            span,
-            by: DecidedBy::Dtype,
-            name: "",
-            widening,
-        });
-        Value { library: Some(Library::Standard), decided: Some(decided), ..Value::number(width) }
+        let decided = self.written_dtype(span, widening);
+        Value { library: Some(Library::Standard), decided, ..Value::number(width) }
     }
 
     fn write_field(&mut self, node: NodeId, value: Value<'a>, field: Value<'a>) {

@@ -7,8 +7,8 @@ use crate::analysis::Quantity;
 use crate::analysis::meaning::{Basis, Meaning};
 use crate::analysis::range::Range;
 use crate::analysis::resolve::{Definition, Found};
-use crate::analysis::types::Context;
-use crate::analysis::value::{DecidedBy, Decision, Form, Value, identify};
+
+use crate::analysis::value::{DecidedBy, Form, Value, identify};
 use crate::analysis::width::{Library, Width};
 use crate::ir::{Kind, NodeId, Record};
 use crate::library::numbers;
@@ -125,19 +125,8 @@ impl<'a> Evaluator<'_, 'a> {
         let is_attribute = matches!(self.body.kind(node), Kind::Field { .. });
         let wide = if library == Library::Standard { "c_int64" } else { "int64" };
         let widening = is_attribute.then(|| (span.last_bytes(name.len()), wide));
-        let decided = self.query.alloc(Decision {
-            file: self.file,
-            span,
-            by: DecidedBy::Dtype,
-            name: "",
-            widening,
-        });
-        Value {
-            width: Some(width),
-            library: Some(library),
-            decided: Some(decided),
-            ..Value::of(Form::Dtype)
-        }
+        let decided = self.written_dtype(span, widening);
+        Value { width: Some(width), library: Some(library), decided, ..Value::of(Form::Dtype) }
     }
 
     /// Reads the other file behind an imported Python name, now that its value matters.
@@ -217,16 +206,8 @@ impl<'a> Evaluator<'_, 'a> {
         };
         let Some((Found { file, item }, field)) = field else { return Value::unknown() };
         let arguments = if std::ptr::eq(item, record.item) { arguments } else { &[] };
-        let context = Context {
-            file,
-            owner: Some(&item.name),
-            generics: &item.generics,
-            arguments,
-            by: DecidedBy::Field,
-            name: &field.name,
-        };
-        let declared =
-            field.ty.as_ref().map_or_else(Value::unknown, |ty| self.query.declared(ty, context));
+
+        let declared = self.query.field_type(Found { file, item }, field, arguments);
         match &field.default {
             Some(default) if self.language == Language::Python => {
                 let default = self.query.initializer(file, Some(&item.name), default);
