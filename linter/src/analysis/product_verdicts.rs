@@ -154,6 +154,11 @@ fn is_sure(
     let has_tokens = meanings().any(|meaning| meaning.quantity == Quantity::Tokens);
     let is_activation =
         has_axes && (has_tokens || (!of_batch.is_empty() && draft.factors.len() >= 3));
+    // One layer's weights stay far below 2^32.
+    let is_weight_matrix = draft.width.is_unsigned()
+        && draft.factors.len() == 2
+        && draft.factors.iter().any(|factor| mentions(factor.name, "cols columns"));
+    let is_stated = is_stated && !is_weight_matrix;
     let is_sure = has_large
         || (is_stated && has_axes && (is_size || Wording::of(draft.name).is_count()))
         || (is_named_large && meanings().count() >= 1 && sizeable.len() >= 2)

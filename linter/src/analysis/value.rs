@@ -111,6 +111,8 @@ pub(crate) struct Trail<'a> {
     pub is_growing: bool,
     /// A slice of a bounded length, cut from a longer one.
     pub is_piece: bool,
+    /// Some range of a collection, not all of it.
+    pub is_slice: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -60,7 +60,7 @@ pub(crate) struct Function {
     pub returns: Option<Type>,
     /// `None` for a prototype. In Rust the root block's value is returned.
     pub body: Option<Body>,
-    /// `#[test]`, under `#[cfg(test)]`, `def test_*`, in a `Test*` class, `TEST(...)`.
+    /// `#[test]`, under `#[cfg(test)]`, named `test_*`, in a `Test*` class, `TEST(...)`.
     pub is_test: bool,
 }
 

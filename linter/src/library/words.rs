@@ -30,6 +30,13 @@ pub(crate) fn last_segment(path: &str) -> &str {
     path.rsplit('.').next().unwrap_or(path)
 }
 
+/// `MAX_BYTES`, `kMaxBytes`.
+pub(crate) fn is_constant_name(name: &str) -> bool {
+    name.len() > 2
+        && (!name.contains(char::is_lowercase)
+            || name.strip_prefix('k').is_some_and(|rest| rest.starts_with(char::is_uppercase)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,7 +2,7 @@
 
 use super::Evaluator;
 use super::guards::is_limit;
-use super::names::{is_constant_name, length_of};
+use super::names::length_of;
 use crate::Language;
 use crate::analysis::Quantity;
 use crate::analysis::meaning::{Basis, Meaning};
@@ -12,7 +12,7 @@ use crate::analysis::width::{Library, Width};
 use crate::ir::{Arg, BinaryOp, Kind, NodeId, Type};
 use crate::library::calls::{self, Behaviour, STATE_REGISTRARS};
 use crate::library::vocabulary::Wording;
-use crate::library::words::{last_segment, mentions};
+use crate::library::words::{is_constant_name, last_segment, mentions};
 
 #[derive(Clone, Copy)]
 pub(super) struct Operand<'a> {

@@ -1,7 +1,6 @@
 //! What a condition shows about the values in it.
 
 use super::Evaluator;
-use super::names::is_constant_name;
 use super::state::Slot;
 use crate::analysis::meaning::{Basis, Meaning};
 use crate::analysis::range::Range;
@@ -9,7 +8,7 @@ use crate::analysis::value::{Value, identify};
 use crate::analysis::width::Width;
 use crate::ir::{BinaryOp, Kind, NodeId, UnaryOp};
 use crate::library::vocabulary::Wording;
-use crate::library::words::mentions;
+use crate::library::words::{is_constant_name, mentions};
 
 /// How many variables back a guard is followed.
 const MAX_STEPS: u8 = 3;

@@ -8,12 +8,12 @@ use crate::analysis::meaning::{Basis, Meaning};
 use crate::analysis::range::Range;
 use crate::analysis::resolve::{Definition, Found};
 
-use crate::analysis::value::{DecidedBy, Form, Value, identify};
+use crate::analysis::value::{DecidedBy, Form, Trail, Value, identify};
 use crate::analysis::width::{Library, Width};
 use crate::ir::{Kind, NodeId, Record};
 use crate::library::numbers;
 use crate::library::vocabulary::Wording;
-use crate::library::words::{self, last_segment};
+use crate::library::words::{self, is_constant_name, last_segment};
 
 impl<'a> Evaluator<'_, 'a> {
     /// The value as known by a name.
@@ -259,7 +259,8 @@ impl<'a> Evaluator<'_, 'a> {
                 Range::at_most(length.range.high.saturating_add(1)),
                 cap,
             );
-            return Value { identity, definition: None, ..container };
+            let trail = Trail { is_slice: true, ..container.trail };
+            return Value { identity, definition: None, trail, ..container };
         }
         self.use_as_size(&position);
         let mut part = match (container.form, position.range.constant(), position.form) {
@@ -359,11 +360,4 @@ pub(super) fn reconcile(by_flow: Option<Meaning>, by_name: Meaning) -> Meaning {
     } else {
         by_name
     }
-}
-
-/// `MAX_BYTES`, `kMaxBytes`.
-pub(super) fn is_constant_name(name: &str) -> bool {
-    name.len() > 2
-        && (!name.contains(char::is_lowercase)
-            || name.strip_prefix('k').is_some_and(|rest| rest.starts_with(char::is_uppercase)))
 }

@@ -2,7 +2,6 @@
 
 use super::Evaluator;
 use super::drafts::ProductDraft;
-use super::names::is_constant_name;
 use crate::Language;
 use crate::analysis::Quantity;
 use crate::analysis::meaning::{Basis, Meaning};
@@ -10,7 +9,7 @@ use crate::analysis::range::Range;
 use crate::analysis::value::Value;
 use crate::analysis::width::Width;
 use crate::ir::{BinaryOp, Kind, NodeId};
-use crate::library::words::mentions;
+use crate::library::words::{is_constant_name, mentions};
 
 /// Factors kept of one product.
 const MAX_FACTORS: usize = 12;
@@ -113,12 +112,14 @@ impl<'a> Evaluator<'_, 'a> {
         typed: Value<'a>,
     ) -> Value<'a> {
         let is_shape = mentions(items.name, "shape shapes dims dimensions sizes");
-        let meaning = is_shape.then_some(Meaning::new(Quantity::Elements, Basis::Name));
+        let is_part = items.trail.is_slice
+            || mentions(items.name, "normalized kernel window block tile inner");
+        let basis = if is_part { Basis::Guess } else { Basis::Name };
+        let meaning = is_shape.then_some(Meaning::new(Quantity::Elements, basis));
         let mut product =
             Value { meaning, name: items.name, identity: 0, trail: Default::default(), ..typed }
                 .unbounded();
         if is_shape && !self.is_device && product.width.is_some_and(Width::is_narrow) {
-            let is_part = mentions(items.name, "normalized kernel window block tile inner");
             let all_axes = Value {
                 meaning: meaning
                     .map(|meaning| if is_part { meaning } else { meaning.at_least(Basis::Source) }),

@@ -7,6 +7,7 @@ use crate::Span;
 use crate::analysis::width::Width;
 use crate::ir::{BinaryOp, Kind, NodeId};
 use crate::library::kernels::{self, Axis};
+use crate::library::words::is_constant_name;
 
 /// The terms and suspects that one value keeps track of.
 const MAX_TERMS: usize = 16;
@@ -39,6 +40,16 @@ impl<'a> Walk<'a, '_> {
             BinaryOp::Shl => self.product(left, power_of_two(), id),
             BinaryOp::Div => self.quotient(left, right),
             BinaryOp::Shr => self.quotient(left, power_of_two()),
+            BinaryOp::Rem
+                if self.language() == crate::Language::Cpp && self.has_compile_time_divisor(id) =>
+            {
+                // What is left stays inside one cluster or tile.
+                Value::new(
+                    bits,
+                    Size::of(Axis::Few, &self.assumptions.scale),
+                    left.whole.source.min(Some(Source::Lane)),
+                )
+            }
             BinaryOp::Rem => self.piece(left, right, right.size()),
             BinaryOp::BitAnd if right.constant.is_some_and(|mask| mask >= 0) => {
                 self.piece(left, right, right.size())
@@ -49,6 +60,11 @@ impl<'a> Walk<'a, '_> {
             }
             _ => Value::unknown(),
         }
+    }
+
+    fn has_compile_time_divisor(&self, id: NodeId) -> bool {
+        let body = self.frame.body;
+        matches!(body.kind(id), Kind::Binary { right, .. } if matches!(body.kind(*right), Kind::Path { name, .. } if is_constant_name(name)))
     }
 
     pub fn joined(&self, first: &'a [usize], second: &'a [usize]) -> &'a [usize] {

@@ -59,9 +59,11 @@ pub(super) fn has_launch(body: &Body, language: Language) -> bool {
 }
 
 /// Whether the function names the limit of a grid's y and z axes: it clamps, checks or splits.
+/// One that has a helper work the grid out is taken to have done so there.
 pub(super) fn minds_grid_limit(body: &Body) -> bool {
     body.nodes().any(|(_, node)| match &node.kind {
         Kind::Int { value, .. } => *value == super::GRID_LIMIT,
+Kind::Call { callee, .. } => matches!(body.kind(*callee), Kind::Path { name, .. } if mentions(name, "grid") && mentions(name, "compute get calc calculate pick")),
         Kind::Path { name, .. } | Kind::Field { name, .. } => kernels::is_grid_limit(name),
         _ => false,
     })

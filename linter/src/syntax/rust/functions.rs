@@ -49,7 +49,9 @@ impl Lowering<'_> {
                 syn::ReturnType::Default => None,
             },
             body: None,
-            is_test: self.scope.is_test || attributes::mark_test(attrs),
+            is_test: self.scope.is_test
+                || attributes::mark_test(attrs)
+                || name(&signature.ident).starts_with("test_"),
         };
 
         // Its place is taken first, so that the functions inside it come after it.
