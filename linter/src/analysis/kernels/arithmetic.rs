@@ -301,7 +301,10 @@ impl<'a> Walk<'a, '_> {
         for &position in value.suspects {
             let is_here = self.frame.call.is_none();
             let suspect = &mut self.suspects[position];
-            if narrow.width == Width::I32 && !value.whole.is_piece {
+            if narrow.width == Width::I32
+                && !value.whole.is_piece
+                && !matches!(value.bits, Bits::Wide)
+            {
                 suspect.narrow.width = Width::I32;
             }
             match holder.filter(|_| is_here) {

@@ -167,7 +167,17 @@ impl<'a> Walk<'a, '_> {
         let has_fixed_shape = strides().next().is_some()
             && strides().all(is_fixed)
             && params().any(|param| is_fixed(param) && kernels::is_row_count(&param.name));
-        self.is_small_path || is_backward_batch || is_unsigned_flat || has_fixed_shape
+        // With twice the room and no launch in sight, nothing says that the tensor gets there.
+        let is_unsigned_unseen = self.language() == Language::Cpp
+            && self.grid.is_empty()
+            && suspect.narrow.width.is_unsigned()
+            && !term.is_position()
+            && term.index.basis < Basis::Word;
+        self.is_small_path
+            || is_unsigned_unseen
+            || is_backward_batch
+            || is_unsigned_flat
+            || has_fixed_shape
     }
 
     fn style(&self) -> Style {
