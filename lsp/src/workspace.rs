@@ -171,7 +171,7 @@ impl Document {
 /// The extension decides, as on the command line. Without a known one, the editor does.
 fn language(path: &Path, editor_says: &str) -> Option<Language> {
     // What an editor shows of a notebook is not the JSON that the engine reads.
-    if path.extension().is_some_and(|extension| extension == "ipynb") {
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ipynb")) {
         return None;
     }
     language_of(path).or(match editor_says {

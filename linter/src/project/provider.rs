@@ -33,8 +33,8 @@ impl SourceProvider for Disk {
             return Err(io::Error::other("not a regular file"));
         }
         if metadata.len() > MAX_READ_BYTES as u64 {
-            let is_notebook = path.extension().is_some_and(|extension| extension == "ipynb");
-            let limit = if is_notebook { MAX_READ_BYTES } else { MAX_FILE_BYTES };
+            let limit =
+                if crate::report::is_notebook(path) { MAX_READ_BYTES } else { MAX_FILE_BYTES };
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, too_large(limit)));
         }
         let mut bytes = Vec::with_capacity(metadata.len() as usize);

@@ -37,3 +37,4 @@ pub fn find_rule(rules: &[&'static Rule], name: &str) -> Result<&'static Rule, S
         }
     })
 }
+pub(crate) use notebook::is_notebook;

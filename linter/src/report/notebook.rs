@@ -147,3 +147,7 @@ fn command_start(line: &str) -> Option<usize> {
     let value = value.trim_start();
     (is_names(targets) && is_command(value)).then(|| line.len() - value.len())
 }
+
+pub(crate) fn is_notebook(path: &std::path::Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ipynb"))
+}

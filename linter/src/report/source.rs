@@ -54,7 +54,7 @@ impl Source {
             return Err("it holds NUL bytes, so it is binary or UTF-16 without a BOM".into());
         }
         let decoded = decoded.into_owned();
-        let is_notebook = path.extension().is_some_and(|extension| extension == "ipynb");
+        let is_notebook = super::is_notebook(&path);
         Ok(Self {
             notebook: is_notebook.then(|| Notebook::parse(&decoded)).transpose()?,
             original: (bytes != decoded.as_bytes()).then_some(bytes),

@@ -77,3 +77,9 @@ fn other_kernels_are_silent_and_broken_json_is_refused() {
     assert!(tree.lines("julia.ipynb").is_empty() && tree.lines("new.ipynb").is_empty());
     assert!(tree.check("cut.ipynb").skipped.unwrap().to_string().contains("line 4"));
 }
+
+#[test]
+fn the_case_of_the_extension_does_not_matter() {
+    let report = Tree::new(&[("a.IPYNB", NOTEBOOK)]).check("a.IPYNB");
+    assert_eq!(report.findings[0].location.start().cell, Some(2));
+}
