@@ -186,6 +186,16 @@ impl<K: Copy + PartialEq, F: Copy + PartialEq> Tree<'_, K, F> {
         Node { tree: self, index: 0 }
     }
 
+    /// The same tree over a longer text, given the offset there of each byte that was parsed.
+    pub fn stretched<'b>(mut self, text: &'b str, offsets: &[u32]) -> Tree<'b, K, F> {
+        for Entry { span, .. } in &mut self.entries {
+            let end = span.end.checked_sub(1).map_or(0, |last| offsets[last as usize] + 1);
+            let start = if span.start < span.end { offsets[span.start as usize] } else { end };
+            *span = Span { start, end };
+        }
+        Tree { text, entries: self.entries, comments: Vec::new() }
+    }
+
     /// Adds the text that the parser never saw, if there is any, as an error under the root.
     fn give_up_from(&mut self, offset: usize, kind: K, field: F) {
         if offset < self.text.len() {

@@ -8,6 +8,7 @@ mod expressions;
 mod grammar;
 mod items;
 mod literals;
+mod squeeze;
 mod statements;
 #[cfg(test)]
 mod tests;
@@ -104,7 +105,8 @@ impl File<'_> {
         lower: impl FnOnce(&mut Lowerer<'a>, Node) -> T,
     ) -> Result<T, Refusal> {
         let disguised = String::from_utf8_lossy(&disguise.bytes);
-        let tree = GRAMMAR.parse(&disguised)?;
+        let (short, offsets) = squeeze::squeeze(&disguised);
+        let tree = GRAMMAR.parse(&short)?.stretched(&disguised, &offsets);
         let mut lowerer = Lowerer {
             text: self.text,
             origin: disguise.origin as u32,
