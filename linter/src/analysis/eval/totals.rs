@@ -202,7 +202,7 @@ impl<'a> Evaluator<'_, 'a> {
                 ..meaning
             },
         };
-        let is_float = total.width.is_some_and(Width::is_float);
+        let is_float = total.width.or(amount.width).is_some_and(Width::is_float);
         if amount.is_constant() {
             let is_word_count = total.trail.is_stored
                 && self
