@@ -23,11 +23,19 @@ pub(super) fn lower(text: &str) -> Result<Module, Refusal> {
         return Err(Refusal(format!("it has more than {MAX_INDENTATIONS} levels of indentation")));
     }
     let tree = GRAMMAR.parse(text)?;
-    if tree.root().has_error()
-        && let Some(repaired) = repair::without_broken_statements(text)
-    {
-        drop(tree);
-        return lower_tree(&repaired.text, &GRAMMAR.parse(&repaired.text)?, repaired.removed);
+    if let Some(first_error) = tree.root().has_error().then(|| tree.errors().into_iter().min()) {
+        // While someone types, one statement is broken, and finding it spares parsing every line.
+        if let Some(error) = first_error
+            && let Some(repaired) = repair::without_broken_statements(text, error.start as usize, 1)
+            && let mended = GRAMMAR.parse(&repaired.text)?
+            && !mended.root().has_error()
+        {
+            return lower_tree(&repaired.text, &mended, repaired.removed.clone());
+        }
+        if let Some(repaired) = repair::without_broken_statements(text, 0, usize::MAX) {
+            drop(tree);
+            return lower_tree(&repaired.text, &GRAMMAR.parse(&repaired.text)?, repaired.removed);
+        }
     }
     lower_tree(text, &tree, Vec::new())
 }

@@ -14,13 +14,14 @@ pub(super) struct Repaired {
     pub removed: Vec<Span>,
 }
 
-/// `None` if every logical line parses alone.
-pub(super) fn without_broken_statements(text: &str) -> Option<Repaired> {
+/// Overwrites the first `most` logical lines from offset `from` on that do not parse alone. `None`
+/// if there are none.
+pub(super) fn without_broken_statements(text: &str, from: usize, most: usize) -> Option<Repaired> {
     let lines = logical_lines(text);
     let mut repaired = Repaired { text: String::with_capacity(text.len()), removed: Vec::new() };
     for (position, line) in lines.iter().enumerate() {
         let source = &text[line.range.clone()];
-        if parses_alone(source) {
+        if line.range.end < from || repaired.removed.len() == most || parses_alone(source) {
             continue;
         }
         let has_body = lines.get(position + 1).is_some_and(|next| next.indent > line.indent);
