@@ -1,5 +1,5 @@
 //! Which kinds of table words a Python file mentions, so that one which no rule can react to need
-//! not be parsed. Only words and the characters beside them are read, in comments and strings too.
+//! not be parsed. Only words and the characters beside them are read, outside of prose.
 //!
 //! Rust and C++ have no such filter: nearly every file there names a narrow type or imports one.
 
@@ -11,11 +11,11 @@ use super::arrays::{self, Operation};
 use super::calls::{self, Behaviour, Serializer};
 use super::vocabulary::Wording;
 use super::waits::{self, Effect, Pause};
-use super::words::last_segment;
+use super::words::{last_segment, mentions};
 use super::{numbers, rows};
 use crate::analysis::value::Memory;
 use crate::analysis::{Assumptions, Library, Meaning, Quantity, Width};
-use crate::syntax::{DIRECTIVE, MAX_DEPTH};
+use crate::syntax::{DIRECTIVE, MAX_DEPTH, python_without_prose};
 
 /// A set of kinds of words.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -63,31 +63,34 @@ const MIN_FILTERED_BYTES: usize = 2048;
 /// Whether the text has all the cues of one of `wanted`, or must be parsed for another reason: it
 /// has suppressions to check, or looks generated and may be past the limit on nesting.
 pub(crate) fn is_worth_parsing(text: &str, wanted: &[Cues], assumptions: &Assumptions) -> bool {
+    if text.len() < MIN_FILTERED_BYTES || wanted.contains(&Cues::NONE) || text.contains(DIRECTIVE) {
+        return true;
+    }
+    let text = &python_without_prose(text);
     let is_generated = |(number, line): (usize, &str)| number.max(line.len()) > 4 * MAX_DEPTH;
     let is_named = assumptions.names.keys().any(|name| text.contains(&**name));
     let has_queue = text.contains("queue") || text.contains("Queue");
     let mut seen =
         Cues::LASTING_COUNT.and(Cues::ADDITION).when(is_named).and(Cues::POLL.when(has_queue));
-    text.len() < MIN_FILTERED_BYTES
-        || wanted.contains(&Cues::NONE)
-        || text.contains(DIRECTIVE)
-        || words(text)
-            .map(Word::cues)
-            .chain(additions(text))
-            .filter(|&cues| cues != Cues::NONE)
-            .any(|cues| {
-                seen = seen.and(cues);
-                wanted.iter().any(|&all| seen.contains(all))
-            })
-        || text.lines().enumerate().any(is_generated)
+    words(text).map(Word::cues).chain(additions(text)).filter(|&cues| cues != Cues::NONE).any(
+        |cues| {
+            seen = seen.and(cues);
+            wanted.iter().any(|&all| seen.contains(all))
+        },
+    ) || text.lines().enumerate().any(is_generated)
 }
 
-/// The cue of each line with `+=`, or with a word on both sides of `=` and a `+`.
+/// The cue of each line with `+=`, or with a `+` and the same name on both sides of `=`.
 fn additions(text: &str) -> impl Iterator<Item = Cues> {
     text.lines().filter(|line| line.contains('+')).map(|line| {
         let (target, value) = line.split_once('=').unwrap_or_default();
-        let recurs = || words(target).last().is_some_and(|word| value.contains(word.text));
-        Cues::ADDITION.when((target.ends_with('+') || recurs()) && words(line).any(Word::may_count))
+        let is_text = value.trim_start().trim_start_matches('f').starts_with(['"', '\'']);
+        let recurs = || {
+            let name = words(target).last();
+            name.is_some_and(|name| words(value).any(|word| word.text == name.text))
+        };
+        let adds = !is_text && (target.ends_with('+') || recurs());
+        Cues::ADDITION.when(adds && words(line).any(Word::may_count))
     })
 }
 
@@ -100,6 +103,10 @@ struct Word<'a> {
 
 fn is_in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+fn is_outside_word(letter: char) -> bool {
+    !u8::try_from(letter).is_ok_and(is_in_word)
 }
 
 fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
@@ -121,8 +128,10 @@ enum Position {
     Quoted,
     /// A call that starts with a string of one letter.
     BeforeTypeCode,
-    /// Before a dtype: `dtype=`, `astype(`.
+    /// Before a dtype that may be imported: `dtype=`, `.astype(`.
     BeforeDtype,
+    /// A call that names no dtype, and is not NumPy's, whose defaults are wide.
+    MakingDefaultDtype,
     StartOfLine,
     Before(&'static str),
     /// On a line that starts with `import` or `from`.
@@ -149,9 +158,24 @@ impl Word<'_> {
             }),
             Position::Before(suffix) => self.after.starts_with(suffix),
             Position::BeforeDtype => self.may_precede_imported_dtype(),
+            Position::MakingDefaultDtype => {
+                let owner = self.before.strip_suffix('.').map(|it| it.rsplit(is_outside_word));
+                let is_numpy = matches!(owner.and_then(|mut it| it.next()), Some("np" | "numpy"));
+                self.after.starts_with('(') && !is_numpy && !self.is_given_dtype()
+            }
             Position::Imported => self.is_on_import_line(),
             Position::StartOfLine => self.before.trim_end_matches([' ', '\t']).ends_with('\n'),
         }
+    }
+
+    /// Whether the call that follows has the keyword `dtype`.
+    fn is_given_dtype(self) -> bool {
+        let after = self.after.as_bytes();
+        let depths = after.iter().take(NEARBY_BYTES).scan(0, |depth, byte| {
+            *depth += i32::from(*byte == b'(') - i32::from(*byte == b')');
+            (*depth > 0).then_some(*depth)
+        });
+        depths.enumerate().any(|(at, depth)| depth == 1 && after[at..].starts_with(b" dtype="))
     }
 
     fn may_count(self) -> bool {
@@ -169,16 +193,24 @@ impl Word<'_> {
 
     /// The name that follows is no dtype of the tables, and is a constant or is imported.
     fn may_precede_imported_dtype(self) -> bool {
-        let Some(rest) = self.after.trim_start().strip_prefix(['=', '(']) else { return false };
-        let rest = rest.trim_start();
+        let after = self.after.trim_start();
+        let Some(rest) = after.strip_prefix(['=', '(']).map(str::trim_start) else { return false };
         let length = rest.bytes().take_while(|&byte| is_in_word(byte) || byte == b'.').count();
         let path = &rest[..length];
         let head = path.split('.').next().unwrap_or(path);
         let name = last_segment(path);
+        let takes_dtype = match (self.text, after.starts_with('=')) {
+            ("dtype", _) => true,
+            // Arrow's keyword, and argparse's.
+            ("type", true) => words(self.before).take(IMPORT_WORDS).any(|it| it.text == "pyarrow"),
+            (_, true) => false,
+            // These take a device or a shape too, so the analysis goes by the argument's name.
+            ("to" | "view", false) => mentions(name, "dtype"),
+            // `type` is a builtin too, and `cast` is `typing`'s.
+            (_, false) => self.before.ends_with('.'),
+        };
         let is_known = name == "bool" || numbers::dtype(Some(Library::Torch), name).is_some();
-        // `typing.cast` takes a type too, and `view` the letters of a shape.
-        let is_other_call = self.text == "cast" && !self.before.ends_with('.') || name.len() <= 2;
-        if head == "self" || is_known || is_other_call {
+        if !takes_dtype || head == "self" || is_known || name.len() <= 2 {
             return false;
         }
         let mut opening = words(self.before).take(IMPORT_WORDS);
@@ -203,7 +235,7 @@ impl Word<'_> {
     }
 }
 
-/// How far into a file its imports are looked for, and how far back the start of a line.
+/// How far into a file its imports are looked for, and how far from a word its line or call goes.
 const IMPORT_WORDS: usize = 600;
 const NEARBY_BYTES: usize = 200;
 
@@ -226,7 +258,7 @@ impl Table {
                 }
                 Operation::ConvertTo(width, _) => (Position::After("."), of_width(width)),
                 Operation::FromData | Operation::FromShape | Operation::Filled => {
-                    (CALLED, Cues::NARROW_FLOAT)
+                    (Position::MakingDefaultDtype, Cues::NARROW_FLOAT)
                 }
                 Operation::Convert => (Position::BeforeDtype, Cues::NARROW_INTEGER),
                 Operation::AddInPlace => (CALLED, Cues::ADDITION),

@@ -21,13 +21,16 @@ pub(crate) fn split(name: &str) -> impl DoubleEndedIterator<Item = &str> {
 
 /// Whether one of the name's words is among `words`, which are separated by spaces.
 pub(crate) fn mentions(name: &str, words: &str) -> bool {
-    split(name)
-        .any(|word| words.split_ascii_whitespace().any(|known| known.eq_ignore_ascii_case(word)))
+    // Most known words have a letter that the name lacks, which spares splitting it.
+    let letters = |text: &str| text.bytes().fold(0_u32, |set, byte| set | 1 << (byte % 32));
+    let absent = !letters(name);
+    let mut candidates = words.split_ascii_whitespace().filter(|it| letters(it) & absent == 0);
+    candidates.any(|known| split(name).any(|word| known.eq_ignore_ascii_case(word)))
 }
 
 /// The last segment of a dotted path.
 pub(crate) fn last_segment(path: &str) -> &str {
-    path.rsplit('.').next().unwrap_or(path)
+    path.bytes().rposition(|byte| byte == b'.').map_or(path, |dot| &path[dot + 1..])
 }
 
 /// `MAX_BYTES`, `kMaxBytes`.

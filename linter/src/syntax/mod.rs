@@ -1,13 +1,17 @@
 //! Source text to IR. The only code that imports a parser.
 
 mod cpp;
+mod nesting;
+mod parse;
 mod python;
 mod rust;
+mod squeezed;
 #[cfg(test)]
 mod testing;
 mod tree;
 
 use crate::ir::{Language, Module};
+pub(crate) use python::without_prose as python_without_prose;
 
 /// Starts a suppression comment.
 pub(crate) const DIRECTIVE: &str = "widthlint:";
@@ -31,9 +35,7 @@ pub(crate) enum Tests {
 
 /// Lowers as much of the text as parses.
 pub(crate) fn lower(text: &str, language: Language, tests: Tests) -> Result<Module, Refusal> {
-    if has_too_many_open_brackets(text) {
-        return Err(tree::too_deep());
-    }
+    nesting::check(text, language)?;
     match language {
         Language::Rust => rust::lower(text, tests),
         Language::Python => python::lower(text),
@@ -41,20 +43,8 @@ pub(crate) fn lower(text: &str, language: Language, tests: Tests) -> Result<Modu
     }
 }
 
-/// Spares the parsers a gigabyte of memory. Strings and comments are counted as if they were code,
-/// so the bar is far above `MAX_DEPTH`.
-fn has_too_many_open_brackets(text: &str) -> bool {
-    const MAX_OPEN: usize = 32 * MAX_DEPTH;
-    let mut open = 0_usize;
-    text.len() > MAX_OPEN
-        && text.bytes().any(|byte| {
-            match byte {
-                b'(' | b'[' | b'{' => open += 1,
-                b')' | b']' | b'}' => open = open.saturating_sub(1),
-                _ => {}
-            }
-            open > MAX_OPEN
-        })
+fn too_deep() -> Refusal {
+    Refusal(format!("it is nested more than {MAX_DEPTH} levels deep"))
 }
 
 #[cfg(test)]
@@ -63,7 +53,7 @@ mod tests {
 
     #[test]
     fn endless_garbage_is_given_up_and_what_came_before_is_kept() {
-        let text = format!("int kept() {{ return 1; }}\nint y = {};", "@$".repeat(200_000));
+        let text = format!("int kept() {{ return 1; }}\nint y = {};", "@$,".repeat(200_000));
         let module = lower(&text, Language::Cpp, Tests::Wanted).unwrap();
         assert_eq!(module.functions[0].name, "kept");
         assert!(module.unparsed.iter().any(|span| span.end as usize == text.len()));

@@ -3,12 +3,11 @@
 //! One cursor pass copies tree-sitter's tree into a vector. After that a node is two words, and
 //! reading its kind, its fields or its children allocates nothing and compares no strings.
 
-use std::cell::{Cell, RefCell};
-use std::ops::ControlFlow;
+use tree_sitter::Language;
 
-use tree_sitter::{Language, ParseOptions, ParseState, Parser};
-
-use super::{MAX_DEPTH, Refusal};
+use super::parse::Parse;
+use super::squeezed::Squeezed;
+use super::{MAX_DEPTH, Refusal, too_deep};
 use crate::ir::Span;
 
 /// Declares the node kinds and fields that a front end reads, as two enums and a `Grammar`.
@@ -48,14 +47,6 @@ macro_rules! grammar {
 }
 pub(super) use grammar;
 
-thread_local! {
-    static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
-}
-
-pub(super) fn too_deep() -> Refusal {
-    Refusal(format!("it is nested more than {MAX_DEPTH} levels deep"))
-}
-
 /// A language, with the enum value of each of its numeric kinds and fields.
 pub(super) struct Grammar<K, F> {
     language: Language,
@@ -82,14 +73,17 @@ impl<K: Copy + PartialEq, F: Copy + PartialEq> Grammar<K, F> {
         }
     }
 
-    /// Refuses a tree deeper than `MAX_DEPTH`, so that recursion over a `Tree` needs no guard.
     pub fn parse<'a>(&self, text: &'a str) -> Result<Tree<'a, K, F>, Refusal> {
-        let parsed = PARSER.with_borrow_mut(|parser| {
-            parser.set_language(&self.language).ok()?;
-            parse_within_budget(parser, text)
-        });
-        let (parsed, end) =
-            parsed.ok_or_else(|| Refusal("the parser could not be started".into()))?;
+        self.flatten(self.parse_only(text)?)
+    }
+
+    pub fn parse_only<'a>(&self, text: &'a str) -> Result<Parse<'a>, Refusal> {
+        Parse::new(&self.language, text, None)
+    }
+
+    /// Refuses a tree deeper than `MAX_DEPTH`, so that recursion over a `Tree` needs no guard.
+    pub fn flatten<'a>(&self, parse: Parse<'a>) -> Result<Tree<'a, K, F>, Refusal> {
+        let Parse { text, tree: parsed, end } = parse;
         let entries = Vec::with_capacity(parsed.root_node().descendant_count());
         let mut tree = Tree { text, entries, comments: Vec::new() };
         let has_errors = parsed.root_node().has_error();
@@ -132,37 +126,6 @@ impl<K: Copy + PartialEq, F: Copy + PartialEq> Grammar<K, F> {
     }
 }
 
-/// Recovering from errors takes tree-sitter quadratic time. Once it has spent too many steps on
-/// that, or read the text too many times over, it is told that the text ends where it stands.
-/// Returns that offset too.
-fn parse_within_budget(parser: &mut Parser, text: &str) -> Option<(tree_sitter::Tree, usize)> {
-    const CHUNK_BYTES: usize = 4096;
-    /// The parser reports after every 100 steps.
-    const MAX_REPORTS_IN_ERROR: usize = 400;
-    let max_bytes_read = 32 * text.len() + (16 << 20);
-    let (end, bytes_read) = (Cell::new(text.len()), Cell::new(0));
-    let boundary_from = |offset: usize| {
-        (offset..end.get()).find(|&at| text.is_char_boundary(at)).unwrap_or(end.get())
-    };
-    let mut read = |offset: usize, _| {
-        let chunk = text.as_bytes().get(offset..boundary_from(offset + CHUNK_BYTES));
-        let chunk = chunk.unwrap_or_default();
-        bytes_read.set(bytes_read.get() + chunk.len());
-        chunk
-    };
-    let mut reports_in_error = 0;
-    let mut watch = |state: &ParseState| {
-        reports_in_error += usize::from(state.has_error());
-        if reports_in_error > MAX_REPORTS_IN_ERROR || bytes_read.get() > max_bytes_read {
-            end.set(boundary_from(state.current_byte_offset()));
-        }
-        ControlFlow::Continue(())
-    };
-    let options = ParseOptions::new().progress_callback(&mut watch);
-    let tree = parser.parse_with_options(&mut read, None, Some(options))?;
-    Some((tree, end.get()))
-}
-
 struct Entry<K, F> {
     span: Span,
     /// The index just past this node's descendants.
@@ -186,14 +149,11 @@ impl<K: Copy + PartialEq, F: Copy + PartialEq> Tree<'_, K, F> {
         Node { tree: self, index: 0 }
     }
 
-    /// The same tree over a longer text, given the offset there of each byte that was parsed.
-    pub fn stretched<'b>(mut self, text: &'b str, offsets: &[u32]) -> Tree<'b, K, F> {
-        for Entry { span, .. } in &mut self.entries {
-            let end = span.end.checked_sub(1).map_or(0, |last| offsets[last as usize] + 1);
-            let start = if span.start < span.end { offsets[span.start as usize] } else { end };
-            *span = Span { start, end };
-        }
-        Tree { text, entries: self.entries, comments: Vec::new() }
+    /// The same tree over the whole text, of which the `short` one was parsed.
+    pub fn stretched<'b>(mut self, text: &'b str, short: &Squeezed) -> Tree<'b, K, F> {
+        let spans = self.entries.iter_mut().map(|entry| &mut entry.span);
+        spans.chain(&mut self.comments).for_each(|span| *span = short.stretch(*span));
+        Tree { text, entries: self.entries, comments: self.comments }
     }
 
     /// Adds the text that the parser never saw, if there is any, as an error under the root.

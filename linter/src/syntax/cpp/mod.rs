@@ -24,8 +24,8 @@ use self::disguise::{Decoration, Decorators, Disguise};
 use self::grammar::{GRAMMAR, Node, Syntax};
 use self::tokens::Token;
 use self::words::Meaning;
-use super::tree::{check_depth, too_deep};
-use super::{DIRECTIVE, MAX_DEPTH, Refusal};
+use super::tree::check_depth;
+use super::{DIRECTIVE, MAX_DEPTH, Refusal, too_deep};
 use crate::ir::{Body, Kind, Language, Module, Name, NodeId, Span};
 
 pub(super) fn lower(text: &str) -> Result<Module, Refusal> {
@@ -52,9 +52,13 @@ pub(super) fn lower(text: &str) -> Result<Module, Refusal> {
             break;
         }
     }
-    let is_live = |span: Span| !dead.iter().any(|branch| branch.contains(span));
-    for directive in tokens.directives.iter().filter(|directive| is_live(directive.span)) {
-        file.lower_directive(directive, &mut module)?;
+    dead.sort_unstable();
+    let mut dead = dead.into_iter().peekable();
+    for directive in &tokens.directives {
+        while dead.next_if(|branch| branch.end <= directive.span.start).is_some() {}
+        if dead.peek().is_none_or(|branch| !branch.contains(directive.span)) {
+            file.lower_directive(directive, &mut module)?;
+        }
     }
     module.unparsed.sort_unstable();
     module.unparsed.dedup();
@@ -105,8 +109,8 @@ impl File<'_> {
         lower: impl FnOnce(&mut Lowerer<'a>, Node) -> T,
     ) -> Result<T, Refusal> {
         let disguised = String::from_utf8_lossy(&disguise.bytes);
-        let (short, offsets) = squeeze::squeeze(&disguised);
-        let tree = GRAMMAR.parse(&short)?.stretched(&disguised, &offsets);
+        let short = squeeze::squeeze(&disguised);
+        let tree = GRAMMAR.parse(&short.text)?.stretched(&disguised, &short);
         let mut lowerer = Lowerer {
             text: self.text,
             origin: disguise.origin as u32,

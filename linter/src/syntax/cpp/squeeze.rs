@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
+use crate::syntax::squeezed::Squeezed;
+
 /// The grammar's shorter keywords are not all among the names of its tokens.
 const MIN_SHORTENED_NAME: usize = 7;
 
@@ -14,28 +16,23 @@ static KEYWORDS: LazyLock<FxHashSet<String>> = LazyLock::new(|| {
     kinds.filter_map(|kind| language.node_kind_for_id(kind)).map(String::from).collect()
 });
 
-/// The text with one space for each run of them and two letters for each long name, and the offset
-/// that each of its bytes stands for.
-pub(super) fn squeeze(text: &str) -> (String, Vec<u32>) {
-    let (mut short, mut offsets) = (String::new(), Vec::new());
+/// The text with one space for each run of them, and two letters for each long name.
+pub(super) fn squeeze(text: &str) -> Squeezed {
+    let mut short = Squeezed::with_capacity(text.len() / 2);
     let is_in_name = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
     let same_run = |&a: &u8, &b: &u8| (a == b' ' && b == b' ') || (is_in_name(a) && is_in_name(b));
     let mut start = 0;
     for run in text.as_bytes().chunk_by(same_run) {
-        let end = start + run.len() as u32;
-        if run[0] == b' ' {
-            short.push(' ');
-            offsets.push(start);
-        } else if is_long_name(run) {
-            short.push_str("zz");
-            offsets.extend([start, end - 1]);
-        } else {
-            short.extend(run.iter().map(|&byte| if byte.is_ascii() { byte.into() } else { '?' }));
-            offsets.extend(start..end);
+        let end = start + run.len();
+        match run[0] {
+            b' ' => short.stand_in(' ', start),
+            0x80.. => short.stand_in('?', start),
+            _ if is_long_name(run) => short.abridge(start..end),
+            _ => short.copy(text, start..end),
         }
         start = end;
     }
-    (short, offsets)
+    short
 }
 
 fn is_long_name(word: &[u8]) -> bool {

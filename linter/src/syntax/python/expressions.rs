@@ -3,6 +3,7 @@
 use super::Lowering;
 use super::grammar::{Node, Slot, Syntax, first_named};
 use super::items::{parameter_name, parameter_nodes};
+use super::literals::has_holes;
 use super::patterns::target;
 use super::types::annotation;
 use crate::ir::{Arg, BinaryOp, Kind, Name, NodeId, Pattern, Type, UnaryOp};
@@ -292,16 +293,36 @@ fn integer(text: &str) -> Option<Kind> {
 /// Escapes stay as they are written.
 fn string(node: Node) -> Name {
     let literals = std::iter::once(node).chain(node.children());
-    let parts = literals.filter(|part| part.kind() == Syntax::String).flat_map(Node::children);
-    let pieces = parts.filter_map(|part| match part.kind() {
-        Syntax::StringContent => Some(part.text()),
-        Syntax::Interpolation => Some("{}"),
-        _ => None,
+    let pieces = literals.filter(|part| part.kind() == Syntax::String).flat_map(|literal| {
+        let prefix = literal.text().split(['"', '\'']).next().unwrap_or_default();
+        let holes = has_holes(prefix);
+        literal.children().flat_map(move |part| match part.kind() {
+            Syntax::StringContent => with_empty_holes(part.text(), holes),
+            Syntax::Interpolation => with_empty_holes("{}", false),
+            _ => with_empty_holes("", false),
+        })
     });
     let mut length = 0;
     let fits = |letter: &char| {
         length += letter.len_utf8();
         length <= LONGEST_STRING
     };
-    pieces.flat_map(str::chars).take_while(fits).collect()
+    pieces.take_while(fits).collect()
+}
+
+/// The parser finds no holes in a string that was shortened for it.
+fn with_empty_holes(content: &str, has_holes: bool) -> impl Iterator<Item = char> {
+    let (mut depth, mut previous) = (0_usize, ' ');
+    content.chars().filter(move |&letter| {
+        let before = depth;
+        depth = match (std::mem::replace(&mut previous, letter), letter) {
+            _ if !has_holes => 0,
+            // Two braces stand for one.
+            ('{', '{') if depth == 1 => return std::mem::take(&mut depth) > 0,
+            (_, '{') => depth + 1,
+            (_, '}') => depth.saturating_sub(1),
+            _ => depth,
+        };
+        before == 0 || depth == 0
+    })
 }

@@ -3,16 +3,23 @@
 mod expressions;
 mod grammar;
 mod items;
+mod literals;
 mod patterns;
 mod repair;
+mod squeeze;
 mod statements;
 #[cfg(test)]
 mod tests;
 mod types;
 
+use super::parse::Parse;
+use super::squeezed::Squeezed;
 use super::{DIRECTIVE, Refusal, tree};
 use crate::ir::{Body, Function, FunctionRole, Kind, Language, Module, Name, NodeId, Span};
 use grammar::{GRAMMAR, Node};
+pub(super) use literals::string_end;
+pub(crate) use literals::without_prose;
+use squeeze::squeeze;
 
 /// The grammar's scanner keeps its indentation stack in 1,024 bytes, and writes past them when it
 /// is deeper than this. CPython stops at 100.
@@ -22,22 +29,26 @@ pub(super) fn lower(text: &str) -> Result<Module, Refusal> {
     if distinct_indentations(text) > MAX_INDENTATIONS {
         return Err(Refusal(format!("it has more than {MAX_INDENTATIONS} levels of indentation")));
     }
-    let tree = GRAMMAR.parse(text)?;
-    if let Some(first_error) = tree.root().has_error().then(|| tree.errors().into_iter().min()) {
-        // While someone types, one statement is broken, and finding it spares parsing every line.
-        if let Some(error) = first_error
-            && let Some(repaired) = repair::without_broken_statements(text, error.start as usize, 1)
-            && let mended = GRAMMAR.parse(&repaired.text)?
-            && !mended.root().has_error()
-        {
-            return lower_tree(&repaired.text, &mended, repaired.removed.clone());
-        }
-        if let Some(repaired) = repair::without_broken_statements(text, 0, usize::MAX) {
-            drop(tree);
-            return lower_tree(&repaired.text, &GRAMMAR.parse(&repaired.text)?, repaired.removed);
-        }
+    let short = squeeze(text);
+    let parse = GRAMMAR.parse_only(&short.text)?;
+    let Some(error) = parse.first_error() else {
+        return lower_parsed(text, &short, parse, Vec::new());
+    };
+    // While someone types, one statement is broken, and finding it spares parsing every line.
+    let error = short.stretch(error).start as usize;
+    if let Some(repaired) = repair::without_broken_statements(text, error, 1)
+        && let short = squeeze(&repaired.text)
+        && let mended = parse.edited(&short.text)?
+        && mended.first_error().is_none()
+    {
+        return lower_parsed(&repaired.text, &short, mended, repaired.removed);
     }
-    lower_tree(text, &tree, Vec::new())
+    let Some(repaired) = repair::without_broken_statements(text, 0, usize::MAX) else {
+        return lower_parsed(text, &short, parse, Vec::new());
+    };
+    drop(parse);
+    let short = squeeze(&repaired.text);
+    lower_parsed(&repaired.text, &short, GRAMMAR.parse_only(&short.text)?, repaired.removed)
 }
 
 /// An upper bound on the depth of the scanner's stack, whose entries all differ.
@@ -64,11 +75,13 @@ fn distinct_indentations(text: &str) -> usize {
     seen.len()
 }
 
-fn lower_tree(
+fn lower_parsed(
     text: &str,
-    tree: &tree::Tree<grammar::Syntax, grammar::Slot>,
+    short: &Squeezed,
+    parse: Parse,
     removed: Vec<Span>,
 ) -> Result<Module, Refusal> {
+    let tree = GRAMMAR.flatten(parse)?.stretched(text, short);
     let mut lowering = Lowering {
         module: Module::new(Language::Python),
         body: Body::default(),

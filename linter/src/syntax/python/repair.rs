@@ -7,6 +7,7 @@
 use std::ops::Range;
 
 use super::grammar::GRAMMAR;
+use super::literals::{end_of_physical_line, past_escape, string_end};
 use crate::ir::Span;
 
 pub(super) struct Repaired {
@@ -51,7 +52,7 @@ fn parses_alone(line: &str) -> bool {
         _ => ("", ""),
     };
     let text = format!("{before}{line}\n{after}");
-    GRAMMAR.parse(&text).is_ok_and(|tree| !tree.root().has_error())
+    GRAMMAR.parse_only(&text).is_ok_and(|parse| parse.first_error().is_none())
 }
 
 /// The keyword and the name of a definition, and the rest of its header.
@@ -108,10 +109,6 @@ fn logical_lines(text: &str) -> Vec<Line> {
     lines
 }
 
-fn end_of_physical_line(bytes: &[u8], at: usize) -> usize {
-    bytes[at..].iter().position(|&byte| byte == b'\n').map_or(bytes.len(), |length| at + length)
-}
-
 /// The position and indentation of the next token, past blank lines and comments.
 fn next_code(bytes: &[u8], mut at: usize) -> Option<(usize, usize)> {
     let mut indent = 0;
@@ -148,24 +145,4 @@ fn line_end(bytes: &[u8], mut at: usize, indent: usize) -> usize {
         };
     }
     bytes.len()
-}
-
-fn past_escape(bytes: &[u8], at: usize) -> usize {
-    at + if bytes[at..].starts_with(b"\\\r\n") { 3 } else { 2 }
-}
-
-/// A string that is never closed ends with its first line.
-fn string_end(bytes: &[u8], start: usize) -> usize {
-    let triple = [bytes[start]; 3];
-    let quote = if bytes[start..].starts_with(&triple) { &triple[..] } else { &triple[..1] };
-    let mut at = start + quote.len();
-    while let Some(&byte) = bytes.get(at) {
-        match byte {
-            b'\\' => at = past_escape(bytes, at),
-            b'\n' if quote.len() == 1 => return at,
-            _ if bytes[at..].starts_with(quote) => return at + quote.len(),
-            _ => at += 1,
-        }
-    }
-    end_of_physical_line(bytes, start)
 }

@@ -74,7 +74,7 @@ impl Lowering {
                 return Some(self.push(Kind::Tuple(items), node));
             }
             // A docstring.
-            Syntax::String if first.child(Syntax::Interpolation).is_none() => return None,
+            Syntax::String => return None,
             Syntax::Assignment => self.declare(first),
             _ => {}
         }

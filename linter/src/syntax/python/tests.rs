@@ -21,6 +21,13 @@ fn statements_and_expressions_take_their_ir_forms() {
         ("a not in b, a is not b", "(Tuple (Not (In a b)) (Ne a b))"),
         ("p[:, None], p[:n:2]", "(Tuple (Index p (Tuple (Range) (Null))) (Index p (Range n)))"),
         ("f(f'<{n}I' 'H', *a, k=1)", "(Call f '<{}IH' a 1)"),
+        ("f'{{a}} {b:{w}} {c}', rb'{d}', '', 'e'", "(Tuple '{{a}} {} {}' '{d}' '' 'e')"),
+        ("f'{a['#']}', f'{b}'  # c", "(Tuple '{}' '{}')"),
+        (
+            "a_rather_long_name(\n  b,  # c\n  # d\n  größe_der_datei)",
+            "(Call a_rather_long_name b größe_der_datei)",
+        ),
+        ("if a:  # b\r\n# c\r\n  d\r\n    # e\r\nf", "(If a (Block d)) f"),
         ("a if c else b", "(If c a b)"),
         ("sum(x for x in a if x)", "(Call sum (Collect (ForEach a (If x (Yield x)))))"),
         ("{k: v for k in a}", "(Collect (ForEach a (Yield (Dict k v))))"),

@@ -7,8 +7,7 @@
 use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, TokenStream, TokenTree};
 
 use super::Lowered;
-use crate::syntax::MAX_DEPTH;
-use crate::syntax::tree::too_deep;
+use crate::syntax::{MAX_DEPTH, too_deep};
 
 /// The cost of a token. A link of an `else if` chain costs 1: `syn` parses those in a loop.
 const TOKEN: usize = 8;

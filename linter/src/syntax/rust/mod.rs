@@ -21,6 +21,7 @@ use proc_macro2::TokenStream;
 
 use super::{DIRECTIVE, MAX_DEPTH, Refusal, Tests};
 use crate::ir::{Body, Kind, Language, Module, Name, NodeId, Span};
+use crate::library::words::last_segment;
 use offsets::Offsets;
 
 /// Macro arguments and broken items are parsed again at each level of their nesting. This many
@@ -140,7 +141,7 @@ impl Lowering<'_> {
     /// Runs `lower` one level further down the tree.
     fn nested<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
         if self.depth == MAX_DEPTH {
-            return Err(super::tree::too_deep());
+            return Err(super::too_deep());
         }
         self.depth += 1;
         let lowered = lower(self);
@@ -219,8 +220,4 @@ fn path_name(path: &syn::Path) -> Name {
     let mut whole = Name::default();
     path.segments.iter().for_each(|segment| append_segment(&mut whole, &name(&segment.ident)));
     whole
-}
-
-fn last_segment(path: &str) -> &str {
-    path.rsplit('.').next().unwrap_or(path)
 }
