@@ -69,11 +69,8 @@ fn finding(spin: &Spin) -> Finding {
     let finding = Finding::new(confidence(spin), spin.span, message)
         .label("only another thread can end this")
         .help(help)
-        .relate(Role::Note, spin.poll_span, "read again on every round");
-    let finding = spin
-        .repeats
-        .iter()
-        .fold(finding, |finding, &span| finding.relate(Role::Site, span, "waits in the same way"));
+        .relate(Role::Note, spin.poll_span, "read again on every round")
+        .with_sites(spin.repeats.iter().copied(), "waits in the same way");
     match spin.pause_span {
         Some(span) if spin.pause < Pause::Sleep => {
             finding.relate(Role::Note, span, "this keeps the thread running")

@@ -43,7 +43,7 @@ pub fn with_places(mut finding: Finding, storage: &Storage, further: &[Span]) ->
     {
         finding = finding.relate(Role::Declaration, place.clone(), label);
     }
-    further.iter().fold(finding, |finding, site| finding.relate(Role::Site, *site, "here too"))
+    finding.with_sites(further.iter().copied(), "here too")
 }
 
 /// The fix that widens the storage. `who_notices` ends its title.

@@ -115,6 +115,25 @@ fn a_file_of_8_mib_on_one_line_is_checked() {
 }
 
 #[test]
+fn brackets_and_operators_in_a_string_are_no_nesting() {
+    for program in PROGRAMS {
+        let text = program.with(&format!("\"{}\"", "(+".repeat(100_000)), 1);
+        assert_checked(&[(format!("data.{}", program.extension), text)]);
+    }
+}
+
+#[test]
+fn thousands_of_totals_are_all_reported_though_not_all_get_a_fix() {
+    let record = "struct S@ { total_bytes@: u32 }
+        impl S@ { fn f(&mut self, data: &[u8]) { self.total_bytes@ += data.len() as u32; } }\n";
+    let text: String = (0..2000).map(|number| record.replace('@', &number.to_string())).collect();
+    let outcome = Scratch::with(&[("totals.rs", &text)]).run("check --output-format json");
+    let findings = outcome.exits(1).json()["findings"].take();
+    assert_eq!(findings.as_array().unwrap().len(), 2000);
+    assert!(findings[0]["fix"].is_object() && findings[1999]["fix"].is_null());
+}
+
+#[test]
 fn a_file_past_16_mib_is_refused() {
     for program in PROGRAMS {
         let text = program.with("x", 1) + &" ".repeat(16 << 20);

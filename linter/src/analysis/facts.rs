@@ -43,7 +43,12 @@ impl Facts<'_> {
 fn attribute_order(function: &Function) -> u8 {
     let assigns_attribute = || {
         function.body.as_ref().is_some_and(|body| {
-            body.nodes().any(|(_, node)| matches!(node.kind, Kind::Assign { op: None, target, .. } if matches!(body.kind(target), Kind::Field { .. })))
+            body.nodes().any(|(_, node)| match node.kind {
+                Kind::Assign { op: None, target, .. } => {
+                    matches!(body.kind(target), Kind::Field { .. })
+                }
+                _ => false,
+            })
         })
     };
     match function.role {

@@ -12,7 +12,7 @@ use super::resolve::{File, Found, Resolver};
 use super::value::Value;
 use super::{Assumptions, Subject};
 use crate::Language;
-use crate::ir::{Body, Function, FunctionRole};
+use crate::ir::{Body, Function, FunctionRole, Kind};
 use crate::library::vocabulary::Wording;
 
 /// How many callees and constants deep a query follows.
@@ -24,6 +24,8 @@ pub(crate) struct Query<'a> {
     pub text: &'a str,
     pub language: Language,
     pub effort: Effort,
+    /// For working out fixes. Once it is spent, findings come without one.
+    pub fix_effort: Effort,
     /// Python attributes by class and name, as far as the file has assigned them.
     pub attributes: RefCell<FxHashMap<(&'a str, &'a str), Value<'a>>>,
     /// `None` while under way, which ends recursion.
@@ -40,6 +42,7 @@ impl<'a> Query<'a> {
             text: subject.text,
             language: subject.module.language,
             effort: Effort::new(subject.module),
+            fix_effort: Effort::new(subject.module),
             attributes: RefCell::default(),
             analyses: RefCell::default(),
             initializers: RefCell::default(),
@@ -127,8 +130,10 @@ impl<'a> Query<'a> {
     }
 
     pub fn runs_on_device(&self, function: Found<'a, Function>) -> bool {
+        let mut nodes = function.item.body.iter().flat_map(Body::nodes);
+        let is_thread_id = |kind: &Kind| matches!(kind.path(), Some("threadIdx" | "blockIdx"));
         matches!(function.item.role, FunctionRole::Kernel | FunctionRole::Device)
             || self.is_triton(function)
-|| (self.language == Language::Cpp && function.item.body.iter().flat_map(Body::nodes).any(|(_, node)| matches!(&node.kind, crate::ir::Kind::Path { name, .. } if name == "threadIdx" || name == "blockIdx")))
+            || (self.language == Language::Cpp && nodes.any(|(_, node)| is_thread_id(&node.kind)))
     }
 }

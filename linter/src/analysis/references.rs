@@ -1,16 +1,17 @@
 //! Whether a Rust operand may be a reference. Arithmetic takes one, but `as` and `From` do not.
 
 use super::eval::Analysis;
+use super::query::Query;
 use crate::Language;
 use crate::ir::{Kind, NodeId, Pattern, UnaryOp};
 use crate::library::calls::{self, Behaviour};
 
-pub(super) fn may_be_reference(function: &Analysis, text: &str, node: NodeId) -> bool {
-    let body = function.body;
+pub(super) fn may_be_reference(query: &Query, function: &Analysis, node: NodeId) -> bool {
+    let (body, text) = (function.body, query.text);
     match body.kind(node) {
         Kind::Unary { op: UnaryOp::AddressOf, .. } => true,
         Kind::Unary { op: UnaryOp::Propagate, operand } => {
-            may_be_reference(function, text, *operand)
+            may_be_reference(query, function, *operand)
         }
         Kind::Call { callee, .. } => matches!(
             body.kind(*callee),
@@ -28,6 +29,7 @@ pub(super) fn may_be_reference(function: &Analysis, text: &str, node: NodeId) ->
                 param.name == *name && written.is_some_and(|written| written.contains('&'))
             });
             is_borrowed_parameter
+                || !query.fix_effort.spend(body.len())
                 || body.nodes().any(|(id, other)| match &other.kind {
                     Kind::Let { pattern, value: Some(value), .. }
                         if id < node && binds(pattern, name) =>
@@ -35,7 +37,7 @@ pub(super) fn may_be_reference(function: &Analysis, text: &str, node: NodeId) ->
                         // Taking `self` or a parameter apart borrows its parts.
                         let is_taken_apart = !matches!(pattern, Pattern::Bind { .. })
                             && matches!(body.kind(*value), Kind::Path { .. });
-                        is_taken_apart || may_be_reference(function, text, *value)
+                        is_taken_apart || may_be_reference(query, function, *value)
                     }
                     Kind::ForEach { pattern, items, .. } => {
                         binds(pattern, name) && !matches!(body.kind(*items), Kind::Range { .. })

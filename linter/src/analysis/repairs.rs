@@ -11,6 +11,9 @@ use crate::library::numbers::spell;
 use crate::report::Edit;
 use crate::{Language, Span};
 
+/// What a search of the text costs, beside one of the nodes.
+const BYTES_PER_STEP: usize = 256;
+
 /// Only where the product itself is converted at once, so that no other type changes.
 pub(super) fn widen_factors(
     facts: &Facts,
@@ -34,7 +37,7 @@ pub(super) fn widen_factors(
             let wide = text.get(ty.span.range())?;
             let mut factors = Vec::new();
             rust_factors(body, product.node, &mut factors);
-            if factors.iter().any(|&factor| may_be_reference(function, text, factor)) {
+            if factors.iter().any(|&factor| may_be_reference(&facts.query, function, factor)) {
                 return None;
             }
             let factors: Vec<_> = factors
@@ -54,7 +57,7 @@ pub(super) fn widen_factors(
                 }]
             })
         }
-        (Language::Cpp, _) => {
+        (Language::Cpp, _) if facts.query.fix_effort.spend(text.len() / BYTES_PER_STEP) => {
             // These need no header, which a fixed-width name would.
             let wide = match (product.width.is_unsigned(), text.contains("int64_t")) {
                 (false, true) => "int64_t",
@@ -129,6 +132,7 @@ pub(super) fn widen_rust_field(
         || field.by != DecidedBy::Field
         || !field.file.is_checked()
         || narrow.is_float()
+        || !facts.query.fix_effort.spend(text.len() / BYTES_PER_STEP)
     {
         return None;
     }
@@ -156,9 +160,13 @@ pub(super) fn widen_rust_field(
     let mut accesses = 0;
     for function in &facts.functions {
         let (body, item) = (function.body, function.function.item);
+        facts.query.fix_effort.spend(body.len()).then_some(())?;
         let is_const =
             text.get(item.span.start as usize..item.name_span.start as usize)?.contains("const ");
-        let is_field = |node: NodeId| matches!(body.kind(node), Kind::Field { name, .. } if name == field.name);
+        let is_field = |node: NodeId| match body.kind(node) {
+            Kind::Field { name, .. } => name == field.name,
+            _ => false,
+        };
         let mut follow = |other: NodeId| -> Option<()> {
             let span = body.span(other);
             let written = text.get(span.range())?;
@@ -170,7 +178,7 @@ pub(super) fn widen_rust_field(
                 }
                 // `From` takes no reference, infers no type, and is not `const`.
                 Kind::Call { .. } | Kind::Unary { op: UnaryOp::Propagate, .. } => return None,
-                _ if is_const || may_be_reference(function, text, other) => return None,
+                _ if is_const || may_be_reference(&facts.query, function, other) => return None,
                 _ => edits.push(Edit { span, text: format!("{wide}::from({written})") }),
             }
             Some(())

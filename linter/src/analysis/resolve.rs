@@ -7,9 +7,9 @@ use std::sync::Arc;
 use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::summary::{Index, Item, Summary};
+use super::summary::{CONSTANT_NODES, GLOB, Index, Item, Summary};
 use super::{Imports, Subject};
-use crate::ir::{Alias, Constant, Field, Function, Macro, Module, Record};
+use crate::ir::{Alias, Body, Constant, Field, Function, Macro, Module, Record};
 use crate::library;
 use crate::report::Place;
 use crate::{Language, Span};
@@ -17,8 +17,9 @@ use crate::{Language, Span};
 /// A query's budgets: re-exports or base classes followed, and headers searched.
 const MAX_HOPS: u8 = 6;
 const MAX_HEADERS: usize = 96;
-/// Items of one name that are looked at in one file.
+/// Items of one name, and glob imports, that are looked at in one file.
 const MAX_NAMESAKES: usize = 64;
+const MAX_GLOBS: usize = 128;
 
 /// Owns what a query allocates or borrows from other files.
 #[derive(Default)]
@@ -40,6 +41,11 @@ impl<'a> File<'a> {
         self.other.is_none()
     }
 
+    /// The value of one of its constants, unless that is a large table in another file.
+    pub fn value_of(&self, constant: &'a Constant) -> Option<&'a Body> {
+        constant.value.as_ref().filter(|body| self.is_checked() || body.len() <= CONSTANT_NODES)
+    }
+
     pub fn place(&self, span: Span) -> Place {
         Place { file: self.other.cloned(), span }
     }
@@ -51,6 +57,14 @@ impl<'a> File<'a> {
     /// The path that `name` was imported from.
     pub fn import(&self, name: &str) -> Option<&'a str> {
         self.items(name).find_map(|item| match item {
+            Item::Import(at) => Some(self.module.imports[at].path.as_str()),
+            _ => None,
+        })
+    }
+
+    /// The paths that it imports everything from.
+    fn globs(&self) -> impl Iterator<Item = &'a str> {
+        self.index.get(&GLOB).iter().take(MAX_GLOBS).filter_map(|item| match *item {
             Item::Import(at) => Some(self.module.imports[at].path.as_str()),
             _ => None,
         })
@@ -276,15 +290,9 @@ impl<'a> Resolver<'a> {
         if file.import(head).is_some() || (head != path && file.module.language == Language::Rust) {
             return self.in_module(file, self.expand(file, path), seen, hops);
         }
-        let globs = file.module.imports.iter().filter(|import| import.binding.is_none());
-        globs
+        file.globs()
             .filter_map(|glob| {
-                nonempty(self.in_module(
-                    file,
-                    self.join(self.expand(file, &glob.path), path),
-                    seen,
-                    hops,
-                ))
+                nonempty(self.in_module(file, self.join(self.expand(file, glob), path), seen, hops))
             })
             .next()
             .unwrap_or_default()

@@ -10,6 +10,8 @@ use crate::ir::{Body, Function, FunctionRole, Module, Name};
 /// The largest bodies that are read across files, in nodes: enough for wrappers and helpers.
 const HOST_BODY_NODES: usize = 200;
 const DEVICE_BODY_NODES: usize = 800;
+/// The same for the value of a constant. A larger one is a table of data.
+pub(super) const CONSTANT_NODES: usize = 4000;
 
 /// A file's own IR, with their references left symbolic.
 pub(crate) struct Summary {
@@ -51,6 +53,9 @@ pub(crate) enum Item {
     Import(usize),
 }
 
+/// The name under which imports that bind no single name are listed.
+pub(super) static GLOB: Name = Name::const_new("*");
+
 /// A module's items by name.
 pub(crate) struct Index(FxHashMap<Name, Vec<Item>>);
 
@@ -72,7 +77,7 @@ impl Index {
             .for_each(|(at, item)| add(&item.name, Item::Function(at)));
         module.macros.iter().enumerate().for_each(|(at, item)| add(&item.name, Item::Macro(at)));
         for (at, import) in module.imports.iter().enumerate() {
-            import.binding.iter().for_each(|binding| add(binding, Item::Import(at)));
+            add(import.binding.as_ref().unwrap_or(&GLOB), Item::Import(at));
         }
         Self(items)
     }

@@ -203,9 +203,8 @@ impl<'a> Query<'a> {
 
     pub fn constant(&self, Found { file, item }: Found<'a, Constant>) -> Value<'a> {
         let owner = item.owner.as_deref();
-        let value = item
-            .value
-            .as_ref()
+        let value = file
+            .value_of(item)
             .map_or_else(Value::unknown, |body| self.initializer(file, owner, body));
         let context = Context {
             file,

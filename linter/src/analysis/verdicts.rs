@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use super::eval::drafts::NarrowingDraft;
 use super::meaning::{Basis, Meaning};
 use super::sites::{
@@ -124,7 +126,7 @@ impl<'a> Facts<'a> {
     }
 
     pub fn narrowings(&self) -> Vec<Narrowing> {
-        let of_totals: Vec<_> = self
+        let of_totals: FxHashSet<_> = self
             .functions
             .iter()
             .flat_map(|function| &function.drafts.totals)
@@ -222,7 +224,7 @@ impl<'a> Facts<'a> {
         let mut drafts: Vec<_> =
             self.functions.iter().flat_map(|function| &function.drafts.serializations).collect();
         drafts.sort_by_key(|draft| draft.serializer.works_from().is_some());
-        let mut reported = rustc_hash::FxHashSet::default();
+        let mut reported = FxHashSet::default();
         for draft in drafts {
             let unsigned = draft.unsigned;
             let oldest = self.query.assumptions.oldest_torch;

@@ -321,6 +321,22 @@ impl Body {
 }
 
 impl Kind {
+    /// The name of a `Path`.
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Self::Path { name, .. } => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The name of a `Path` or a `Field`.
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::Path { name, .. } | Self::Field { name, .. } => Some(name),
+            _ => None,
+        }
+    }
+
     /// Visits the children in the order of evaluation. The bounds of patterns are not among them.
     pub fn for_each_child(&self, mut visit: impl FnMut(NodeId)) {
         let mut all = |ids: &[NodeId]| ids.iter().copied().for_each(&mut visit);

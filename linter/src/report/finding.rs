@@ -1,5 +1,6 @@
 //! What a rule says about a file, in byte spans.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -122,6 +123,19 @@ impl Finding {
 
     pub fn fix(mut self, fix: Option<Fix>) -> Self {
         self.fix = fix;
+        self
+    }
+
+    /// Adds further sites, each once.
+    pub fn with_sites(mut self, sites: impl IntoIterator<Item = Span>, message: &str) -> Self {
+        let known = self.related.iter().map(|related| related.place.clone());
+        let mut known: BTreeSet<Place> = known.chain([self.span.into()]).collect();
+        let fresh = sites.into_iter().map(Place::from).filter(|place| known.insert(place.clone()));
+        self.related.extend(fresh.map(|place| Related {
+            role: Role::Site,
+            place,
+            message: message.into(),
+        }));
         self
     }
 

@@ -16,6 +16,7 @@ pub use diagnostic::{Diagnostic, HiddenBy, Location, RelatedLocation};
 pub use finding::{Confidence, Edit, Finding, Fix, Place, Related, Role, Safety};
 pub use fix::{Fixed, apply_fixes, compatible_edits};
 pub(crate) use nesting::Nesting;
+pub(crate) use notebook::is_notebook;
 pub use rule::Rule;
 pub use signature::Signature;
 pub use source::{ColumnUnit, Position, Source};
@@ -37,4 +38,3 @@ pub fn find_rule(rules: &[&'static Rule], name: &str) -> Result<&'static Rule, S
         }
     })
 }
-pub(crate) use notebook::is_notebook;

@@ -78,7 +78,10 @@ impl<'a> Evaluator<'_, 'a> {
             return innermost.resets.contains(name);
         }
         if self.resets.is_none() {
-            let assignments = self.body.nodes().filter(|(_, node)| matches!(node.kind, Kind::Assign { value, .. } if matches!(self.body.kind(value), Kind::Int { .. })));
+            let assignments = self.body.nodes().filter(|(_, node)| match node.kind {
+                Kind::Assign { value, .. } => matches!(self.body.kind(value), Kind::Int { .. }),
+                _ => false,
+            });
             self.resets = Some(assignments.filter_map(|(node, _)| self.reset_name(node)).collect());
         }
         self.resets.as_ref().is_some_and(|names| names.contains(name))

@@ -64,7 +64,8 @@ impl<'a> Walk<'a, '_> {
 
     fn has_compile_time_divisor(&self, id: NodeId) -> bool {
         let body = self.frame.body;
-        matches!(body.kind(id), Kind::Binary { right, .. } if matches!(body.kind(*right), Kind::Path { name, .. } if is_constant_name(name)))
+        let Kind::Binary { right, .. } = body.kind(id) else { return false };
+        body.kind(*right).path().is_some_and(is_constant_name)
     }
 
     pub fn joined(&self, first: &'a [usize], second: &'a [usize]) -> &'a [usize] {

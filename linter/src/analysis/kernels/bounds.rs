@@ -266,9 +266,11 @@ impl<'a> Walk<'a, '_> {
         let Kind::Path { name, .. } = body.kind(condition) else { return condition };
         let before = body.nodes().rev().skip(body.len() - condition.index()).take(NODES_BACK);
         let mut assignments = before.filter_map(|(_, node)| match &node.kind {
-        Kind::Assign { op: None, target, value } if matches!(body.kind(*target), Kind::Path { name: own, .. } if own == name) => Some(*value),
-        _ => None,
-    });
+            Kind::Assign { op: None, target, value } if body.kind(*target).path() == Some(name) => {
+                Some(*value)
+            }
+            _ => None,
+        });
         assignments.next().unwrap_or(condition)
     }
 

@@ -5,7 +5,7 @@ use super::value::{Bits, Form, Source, Term, Value};
 use super::walk::Walk;
 use crate::analysis::resolve::{Definition, Found};
 use crate::analysis::width::Width;
-use crate::ir::{Arg, Function, Kind, NodeId, Param};
+use crate::ir::{Arg, Function, Kind, NodeId, Param, Type};
 use crate::library::kernels::{self, Axis, Builtin, Intrinsic};
 use crate::library::words::last_segment;
 use crate::{Language, Span};
@@ -247,6 +247,12 @@ impl<'a> Walk<'a, '_> {
         args: &[Argument<'a>],
         call: Span,
     ) -> Option<Value<'a>> {
+        // A helper of another file that finds its own indices is judged with its own file.
+        let stands_alone =
+            !file.is_checked() && !args.iter().any(|arg| arg.value.whole.outgrows_tile());
+        if stands_alone && item.returns.as_ref().and_then(Type::name) == Some("void") {
+            return item.body.as_ref().map(|_| Value::unknown());
+        }
         let (mut returns, accesses) = (None, self.accesses.len());
         let value = self.inline((file, Some(item), item.body.as_ref()?), call, |this| {
             for (position, param) in item.params.iter().enumerate() {
@@ -258,8 +264,7 @@ impl<'a> Walk<'a, '_> {
         })?;
         if file.is_checked() {
             self.followed.insert(item.span.start);
-        } else if !args.iter().any(|arg| arg.value.whole.outgrows_tile()) {
-            // It finds its own indices, so its offsets are judged with its own file.
+        } else if stands_alone {
             self.accesses.truncate(accesses);
         }
         Some(match returns.filter(|_| self.language() != Language::Python) {

@@ -63,7 +63,9 @@ pub(super) fn has_launch(body: &Body, language: Language) -> bool {
 pub(super) fn minds_grid_limit(body: &Body) -> bool {
     body.nodes().any(|(_, node)| match &node.kind {
         Kind::Int { value, .. } => *value == super::GRID_LIMIT,
-Kind::Call { callee, .. } => matches!(body.kind(*callee), Kind::Path { name, .. } if mentions(name, "grid") && mentions(name, "compute get calc calculate pick")),
+        Kind::Call { callee, .. } => body.kind(*callee).path().is_some_and(|name| {
+            mentions(name, "grid") && mentions(name, "compute get calc calculate pick")
+        }),
         Kind::Path { name, .. } | Kind::Field { name, .. } => kernels::is_grid_limit(name),
         _ => false,
     })

@@ -137,7 +137,9 @@ impl<'a, 'r> Study<'a, 'r> {
         }
         walk.eval(body.root());
         let minds_grid_limit = launches::minds_grid_limit(body);
-        let knows_data = body.nodes().any(|(_, node)| matches!(&node.kind, Kind::Path { name, .. } | Kind::Field { name, .. } if mentions(name, "token tokens seq shape") || name == "size"));
+        let mut names = body.nodes().filter_map(|(_, node)| node.kind.name());
+        let knows_data =
+            names.any(|name| mentions(name, "token tokens seq shape") || name == "size");
         let mut has_overfull_grid = false;
         for launch in walk.launches {
             if !minds_grid_limit
@@ -259,9 +261,10 @@ fn parameter<'a>(
 fn launched_size<'a>(walk: &Walk<'a, '_>, name: &'a str, given: Size) -> Size {
     let body = walk.frame.body;
     let splits_an_id = || {
-        body.nodes().any(|(_, node)| {
-   matches!(node.kind, Kind::Binary { op: BinaryOp::Rem, right, .. } if matches!(body.kind(right), Kind::Path { name: divisor, .. } if divisor == name))
- })
+        body.nodes().any(|(_, node)| match node.kind {
+            Kind::Binary { op: BinaryOp::Rem, right, .. } => body.kind(right).path() == Some(name),
+            _ => false,
+        })
     };
     match walk.size_by_name(name, false) {
         // `H` is a hidden size as often as a count of heads, but only heads are folded into an id.

@@ -86,7 +86,7 @@ impl<'a> Walk<'a, '_> {
         Found { file, item }: Found<'a, Constant>,
         span: Span,
     ) -> Option<Value<'a>> {
-        let value = self.inline((file, None, item.value.as_ref()?), span, |_| {})?;
+        let value = self.inline((file, None, file.value_of(item)?), span, |_| {})?;
         let scope = Scope { file, owner: None, generics: &[] };
         let declared = item.ty.as_ref().map(|ty| self.resolve(ty, scope, MAX_ALIASES).bits);
         match (declared, value.bits) {

@@ -153,7 +153,10 @@ impl<'a> Walker<'a, '_> {
             Kind::Binary { op: BinaryOp::Shl | BinaryOp::Shr, .. }
                 if frame.language() == Language::Cpp =>
             {
-                let is_log = frame.body.any(node, &mut |part| matches!(frame.body.kind(part), Kind::Path { name, .. } if mentions(name, "cerr cout clog log vlog")));
+                let is_stream = |name| mentions(name, "cerr cout clog log vlog");
+                let is_log = frame
+                    .body
+                    .any(node, &mut |part| frame.body.kind(part).path().is_some_and(is_stream));
                 if is_log { vec![(path, Sample::default())] } else { self.work(&path) }
             }
             _ => self.run(frame, node, path),

@@ -143,7 +143,7 @@ impl Site<'_, '_> {
             if rewrites_expected { place_name(self.body, self.expected) } else { subject };
         self.body.nodes().any(|(id, node)| {
             node.span.start >= end
-                && matches!(&node.kind, Kind::Path { name, .. } | Kind::Field { name, .. } if name == subject || name == expectation)
+                && node.kind.name().is_some_and(|name| name == subject || name == expectation)
                 && !self.is_overwritten(id)
         })
     }
@@ -192,7 +192,7 @@ impl Site<'_, '_> {
             return false;
         };
         let Kind::Index { index, .. } = self.body.kind(*written) else { return false };
-        matches!(self.body.kind(*index), Kind::Path { name, .. } if refers_to(self.body, target, name))
+        self.body.kind(*index).path().is_some_and(|name| refers_to(self.body, target, name))
     }
 
     fn is_computed_from_expected(&self) -> bool {

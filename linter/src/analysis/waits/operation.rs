@@ -217,7 +217,7 @@ pub(super) fn place_name(body: &Body, node: NodeId) -> &str {
 }
 
 /// Whether a name is spelled like a constant: `LIMIT`, `kLimit`, `State::Idle`.
-pub(super) fn is_constant_name(name: &str) -> bool {
+pub(super) fn is_fixed_name(name: &str) -> bool {
     last_segment(name).trim_start_matches('k').starts_with(char::is_uppercase)
         || (name.contains('.') && !name.starts_with("self."))
 }
@@ -226,13 +226,13 @@ pub(super) fn is_constant_name(name: &str) -> bool {
 pub(super) fn is_constant(body: &Body, node: NodeId) -> bool {
     !body.any(
         node,
-        &mut |part| matches!(body.kind(part), Kind::Path { name, .. } if !is_constant_name(name)),
+        &mut |part| matches!(body.kind(part), Kind::Path { name, .. } if !is_fixed_name(name)),
     )
 }
 
 /// Whether the expression holds a variable or field of this name.
 pub(super) fn refers_to(body: &Body, node: NodeId, wanted: &str) -> bool {
-    body.any(node, &mut |part| matches!(body.kind(part), Kind::Path { name, .. } | Kind::Field { name, .. } if name == wanted))
+    body.any(node, &mut |part| body.kind(part).name() == Some(wanted))
 }
 
 /// Whether a statement always leaves by a `return`, a `break` or an abort.

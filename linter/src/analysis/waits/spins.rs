@@ -107,8 +107,11 @@ pub(super) fn find<'a>(
 fn may_wait(frame: Frame, node: NodeId) -> bool {
     let Kind::Loop { condition, step, .. } = frame.body.kind(node) else { return false };
     let (Some(condition), Some(step)) = (condition, step) else { return true };
-    !frame.body.any(*step, &mut |part| {
-        matches!(frame.body.kind(part), Kind::Assign { op: Some(_), target, .. } if refers_to(frame.body, *condition, place_name(frame.body, *target)))
+    !frame.body.any(*step, &mut |part| match frame.body.kind(part) {
+        Kind::Assign { op: Some(_), target, .. } => {
+            refers_to(frame.body, *condition, place_name(frame.body, *target))
+        }
+        _ => false,
     })
 }
 

@@ -1,7 +1,7 @@
 //! Evaluates expressions in a round in which no other thread does anything.
 
 use super::control::Jump;
-use super::operation::{Operation, is_constant_name, place_name, refers_to};
+use super::operation::{Operation, is_fixed_name, place_name, refers_to};
 use super::path::{Budget, Outcomes, Path, Poll, Polling, Sample};
 use super::{Frame, Walker};
 use crate::Language;
@@ -204,7 +204,7 @@ impl<'a> Walker<'a, '_> {
         match path.find(frame.depth, name) {
             Some(known) => known,
             None if name == "None" => Sample::known(false),
-            None if name == "self" || is_constant_name(name) => Sample::default(),
+            None if name == "self" || is_fixed_name(name) => Sample::default(),
             None if frame.parameter(name).is_some() && !self.is_shared(frame, node) => {
                 Sample { is_abort: mentions(name, ABORT_WORDS), ..Sample::default() }
             }
@@ -222,7 +222,7 @@ impl<'a> Walker<'a, '_> {
                 return walker.work(&path);
             }
             let known = match frame.body.kind(node) {
-                Kind::Field { name, .. } if is_constant_name(name) => Some(Sample::default()),
+                Kind::Field { name, .. } if is_fixed_name(name) => Some(Sample::default()),
                 Kind::Field { name, .. } => path.get((None, name)),
                 _ => None,
             };
