@@ -30,6 +30,10 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         map.entry(key.to_owned()).or_insert(value).clone()
     }
 
+    pub fn replace(&self, key: K, value: V) -> Option<V> {
+        self.0.write().unwrap_or_else(PoisonError::into_inner).insert(key, value)
+    }
+
     pub fn values(&self) -> Vec<V> {
         self.0.read().unwrap_or_else(PoisonError::into_inner).values().cloned().collect()
     }

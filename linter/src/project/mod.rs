@@ -103,7 +103,8 @@ impl Project {
 
     /// Forgets a source file that was edited, created or deleted.
     pub fn invalidate_file(&self, path: &Path) {
-        self.imports.forget_file(&self.absolute(path));
+        let path = self.absolute(path);
+        self.imports.forget_file(&path, self.provider.is_file(&path));
     }
 
     /// Forgets all settings files, manifests and baselines.

@@ -108,11 +108,18 @@ fn the_settings_add_places_that_come_first() {
 }
 
 #[test]
-fn a_new_file_is_found_once_it_is_announced() {
+fn a_file_is_found_and_lost_as_it_is_announced() {
     let tree = Tree::new(&[]);
     let project = tree.project();
-    assert_eq!(project.resolve(&tree.path("a.py"), "b"), None);
-    tree.write("b.py", "");
-    project.invalidate_file(&tree.path("b.py"));
-    assert_eq!(project.resolve(&tree.path("a.py"), "b").as_deref(), Some(&*tree.path("b.py")));
+    let (importer, imported) = (tree.path("a.py"), tree.path("b.py"));
+    assert_eq!(project.resolve(&importer, "b"), None);
+    for is_present in [true, true, false, true] {
+        if is_present {
+            tree.write("b.py", "")
+        } else {
+            std::fs::remove_file(&imported).unwrap()
+        }
+        project.invalidate_file(&imported);
+        assert_eq!(project.resolve(&importer, "b").as_deref(), is_present.then_some(&*imported));
+    }
 }

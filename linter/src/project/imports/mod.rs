@@ -33,6 +33,8 @@ const HEADER_FOLDERS: &[&str] = &["", "include", "src", "csrc"];
 pub(super) struct ImportCaches {
     /// By the place that a name is relative to.
     targets: Memo<(PathBuf, Language, String), Option<Arc<Path>>>,
+    /// Whether each file was there when it was last forgotten.
+    was_present: Memo<PathBuf, bool>,
     manifests: Memo<PathBuf, Option<Arc<Manifest>>>,
     summaries: SummaryCache,
 }
@@ -43,10 +45,12 @@ impl ImportCaches {
         self.summaries.generation()
     }
 
-    pub fn forget_file(&self, path: &Path) {
+    pub fn forget_file(&self, path: &Path, is_present: bool) {
         self.summaries.forget(path);
-        // It may have come or gone.
-        self.targets.clear();
+        // An edit moves no import, but a file that comes or goes may.
+        if self.was_present.replace(path.into(), is_present) != Some(is_present) {
+            self.targets.clear();
+        }
     }
 
     pub fn forget_settings(&self) {
