@@ -11,11 +11,7 @@ mod frames;
 mod log;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let mut signatures: Vec<_> =
-        widthlint_rules::RULES.iter().flat_map(|rule| rule.signatures).collect();
-    signatures.sort_by_key(|signature| signature.title);
-    signatures.dedup();
-    for failure in log::scan(bytes, &signatures).unwrap() {
+    for failure in log::scan(bytes).unwrap() {
         failure.stack.frames_in(&[Path::new("/fuzz/src/train.py"), Path::new("/fuzz/src/lib.rs")]);
     }
 });

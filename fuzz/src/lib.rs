@@ -2,8 +2,9 @@
 
 use std::io;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use widthlint_linter::STACK_BYTES;
 use widthlint_linter::project::{Config, Options, Project, SourceProvider};
 use widthlint_linter::report::{Confidence, apply_fixes};
@@ -29,9 +30,10 @@ impl SourceProvider for OneFile {
 /// Checks the file with every rule, applies the fixes, and asks about the integer in its middle.
 /// libFuzzer stops at any panic, even one that the linter would catch.
 pub fn check(name: &'static str, bytes: &[u8]) {
-    let file = OneFile { name, bytes: bytes.to_vec() };
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-    thread.spawn(|| exercise(file)).unwrap().join().unwrap();
+    static WORKER: LazyLock<ThreadPool> = LazyLock::new(|| {
+        ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_BYTES).build().unwrap()
+    });
+    WORKER.install(|| exercise(OneFile { name, bytes: bytes.to_vec() }));
 }
 
 fn exercise(file: OneFile) {
@@ -39,7 +41,8 @@ fn exercise(file: OneFile) {
     let options = Options {
         cwd: FOLDER.into(),
         config: Config::Isolated,
-        confidence: Some(Confidence::Possible),
+        // Only the default takes the shortcuts.
+        confidence: file.bytes.len().is_multiple_of(2).then_some(Confidence::Possible),
         ..Options::default()
     };
     let project = Project::new(Arc::new(file), RULES, options).unwrap();

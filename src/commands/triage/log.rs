@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read};
+use std::sync::LazyLock;
 
 use encoding_rs_io::DecodeReaderBytes;
 use regex::bytes::{Regex, RegexSet};
 use widthlint_linter::report::Signature;
+use widthlint_rules::RULES;
 
 use super::frames::Stack;
 
@@ -25,13 +27,25 @@ pub(super) struct Failure {
     last_seen: u64,
 }
 
-/// The failures in the order in which they first show.
-pub(super) fn scan(log: impl Read, signatures: &[&'static Signature]) -> io::Result<Vec<Failure>> {
-    let patterns =
-        signatures.iter().map(|signature| format!("(?-u:{})", signature.patterns.join("|")));
-    let patterns = RegexSet::new(patterns).expect("signatures are valid patterns");
-    let colour = Regex::new(r"\x1b\[[0-9;?]*[A-Za-z]").expect("a valid pattern");
+static COLOUR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\x1b\[[0-9;?]*[A-Za-z]").expect("a valid pattern"));
 
+/// Every rule's signatures, each once, and their patterns in the same order.
+static KNOWN: LazyLock<(Vec<&Signature>, RegexSet)> = LazyLock::new(|| {
+    let mut signatures = Vec::new();
+    for signature in RULES.iter().flat_map(|rule| rule.signatures) {
+        if !signatures.contains(&signature) {
+            signatures.push(signature);
+        }
+    }
+    let patterns = signatures.iter().map(|it| format!("(?-u:{})", it.patterns.join("|")));
+    let patterns = RegexSet::new(patterns).expect("signatures are valid patterns");
+    (signatures, patterns)
+});
+
+/// The failures in the order in which they first show.
+pub(super) fn scan(log: impl Read) -> io::Result<Vec<Failure>> {
+    let (signatures, patterns) = &*KNOWN;
     let mut log = BufReader::new(DecodeReaderBytes::new(log));
     let mut failures: Vec<Failure> = Vec::new();
     let mut recent: VecDeque<Vec<u8>> = VecDeque::new();
@@ -41,7 +55,7 @@ pub(super) fn scan(log: impl Read, signatures: &[&'static Signature]) -> io::Res
         if log.by_ref().take(PIECE_BYTES).read_until(b'\n', &mut piece)? == 0 {
             break;
         }
-        if let Cow::Owned(plain) = colour.replace_all(&piece, &b""[..]) {
+        if let Cow::Owned(plain) = COLOUR.replace_all(&piece, &b""[..]) {
             piece = plain;
         }
         if patterns.is_match(&piece) {

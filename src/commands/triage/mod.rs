@@ -51,17 +51,7 @@ pub fn run(args: &TriageArgs) -> Result<Status> {
 }
 
 fn read(log: &Path) -> io::Result<Vec<Failure>> {
-    let mut signatures = Vec::new();
-    for signature in RULES.iter().flat_map(|rule| rule.signatures) {
-        if !signatures.contains(&signature) {
-            signatures.push(signature);
-        }
-    }
-    if log.as_os_str() == "-" {
-        log::scan(io::stdin().lock(), &signatures)
-    } else {
-        log::scan(File::open(log)?, &signatures)
-    }
+    if log.as_os_str() == "-" { log::scan(io::stdin().lock()) } else { log::scan(File::open(log)?) }
 }
 
 fn causes_of(signature: &Signature) -> impl Iterator<Item = &'static Rule> {
