@@ -124,7 +124,8 @@ pub(crate) enum Kind {
     /// `while let` and `if (T x = v)`. `otherwise` is the block of `let ... else`.
     Let {
         pattern: Pattern,
-        ty: Option<Type>,
+        /// Boxed, since the largest kind sets the size of every node.
+        ty: Option<Box<Type>>,
         value: Option<NodeId>,
         otherwise: Option<NodeId>,
         is_shared_memory: bool,

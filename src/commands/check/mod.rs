@@ -58,6 +58,8 @@ pub fn run(args: &CheckArgs) -> Result<Status> {
     };
     let has_failed = check.session.tell_of_gaps(&discovery, &reports);
     check.summarise(&discovery, &reports, &changes);
+    // The process is about to end, and freeing every summary first would only delay that.
+    std::mem::forget(check.session);
     Ok(Status::of(has_failed, has_findings && !args.exit_zero))
 }
 

@@ -181,7 +181,7 @@ impl<'a, 'w> Walk<'a, 'w> {
                 Value::of(Form::Closure(*body))
             }
             Kind::Let { pattern, ty, value, is_shared_memory, .. } => {
-                self.declaration(pattern, ty.as_ref(), *value, *is_shared_memory, id);
+                self.declaration(pattern, ty.as_deref(), *value, *is_shared_memory, id);
                 Value::unknown()
             }
             Kind::Return(Some(value)) => {

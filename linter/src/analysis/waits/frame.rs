@@ -109,7 +109,7 @@ impl<'a> Frame<'a> {
         let &(found, id) =
             locals[..locals.partition_point(|&local| local < (name, before))].last()?;
         match self.body.kind(id) {
-            Kind::Let { ty, value, .. } if found == name => Some((ty.as_ref(), *value)),
+            Kind::Let { ty, value, .. } if found == name => Some((ty.as_deref(), *value)),
             _ => None,
         }
     }

@@ -290,12 +290,16 @@ impl<'a> Lowerer<'a> {
             let pattern = self.pattern(name);
             let span = Span { start: self.span(node).start, end: self.span(declarator).end };
             let span = value.map_or(span, |value| span.to(self.body.span(value)));
-            statements.push(
-                self.body.push(
-                    Kind::Let { pattern, ty, value, otherwise: None, is_shared_memory },
-                    span,
-                ),
-            );
+            statements.push(self.body.push(
+                Kind::Let {
+                    pattern,
+                    ty: ty.map(Box::new),
+                    value,
+                    otherwise: None,
+                    is_shared_memory,
+                },
+                span,
+            ));
         }
     }
 }

@@ -236,7 +236,7 @@ impl Lowering {
 }
 
 fn declaration(pattern: Pattern, ty: Option<Type>, value: Option<NodeId>) -> Kind {
-    Kind::Let { pattern, ty, value, otherwise: None, is_shared_memory: false }
+    Kind::Let { pattern, ty: ty.map(Box::new), value, otherwise: None, is_shared_memory: false }
 }
 
 fn operator<'t>(node: Node<'t>) -> &'t str {

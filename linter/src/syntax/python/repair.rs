@@ -82,7 +82,8 @@ fn header(line: &str, has_body: bool) -> Option<String> {
         (Some(("def", name, rest)), _) if rest.starts_with("(self") => format!("def {name}(self):"),
         (Some((keyword, name, _)), _) => format!("{keyword} {name}():"),
         _ if !has_body => return None,
-        (_, "for" | "while") => "while _:".to_owned(),
+        // A `while` would look like a wait.
+        (_, "for" | "while") => "for _ in _:".to_owned(),
         (_, "elif") => "elif _:".to_owned(),
         (_, "except") => "except:".to_owned(),
         (_, "case") => "case _:".to_owned(),

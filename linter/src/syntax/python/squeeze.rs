@@ -1,4 +1,6 @@
-//! Shortens a text for the parser, which spends as long on a comment's letters as on code.
+//! Shortens a text for the parser, which spends as long on a comment or a blank as on code.
+
+use std::ops::Range;
 
 use super::literals::{Literal, literals};
 use crate::syntax::DIRECTIVE;
@@ -7,43 +9,97 @@ use crate::syntax::squeezed::Squeezed;
 /// Longer than any keyword, `__future__` included.
 const MIN_SHORTENED_NAME: usize = 11;
 
-/// Leaves out comments, unless suppressions need them, and shortens strings and long names.
+/// Leaves out comments and the line breaks in brackets, and shortens strings and long names.
 pub(super) fn squeeze(text: &str) -> Squeezed {
-    let (mut short, mut copied) = (Squeezed::with_capacity(text.len()), 0);
-    let keeps_comments = text.contains(DIRECTIVE);
-    for literal in literals(text) {
+    let short = Squeezed::with_capacity(text.len());
+    let mut squeezer = Squeezer { text, short, open_brackets: 0, indentation: 0 };
+    let mut done = 0;
+    // Suppressions need the comments.
+    let has_suppressions = text.contains(DIRECTIVE);
+    for literal in literals(text).take_while(|_| !has_suppressions) {
         match literal {
-            Literal::Comment(range) if !keeps_comments => {
-                let before = text[copied..range.start].trim_end_matches([' ', '\t']);
-                let before = before.strip_suffix('\n').unwrap_or(before);
-                copy_code(&mut short, text, copied, copied + before.len());
-                copied = range.end;
+            Literal::Comment(range) => {
+                let code = text[done..range.start].trim_end_matches([' ', '\t']);
+                squeezer.code(done..done + code.strip_suffix('\n').unwrap_or(code).len());
+                done = range.end;
             }
-            Literal::Content(range) if range.len() >= 2 => {
-                copy_code(&mut short, text, copied, range.start);
-                copied = range.end;
-                short.abridge(range);
+            Literal::Content(range) => {
+                squeezer.code(done..range.start);
+                done = range.end;
+                match range.len() {
+                    ..2 => squeezer.short.copy(text, range),
+                    _ => squeezer.short.abridge(range),
+                }
             }
-            _ => {}
         }
     }
-    copy_code(&mut short, text, copied, text.len());
-    short
+    // The rest is code, after the last closing quotes, unless the literals ended early.
+    match text[done..].trim_start_matches(['"', '\'']).contains(['#', '"', '\'']) {
+        true => squeezer.short.copy(text, done..text.len()),
+        false => squeezer.code(done..text.len()),
+    }
+    squeezer.short
 }
 
-fn copy_code(short: &mut Squeezed, text: &str, mut from: usize, end: usize) {
-    let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | 0x80..);
-    let (bytes, mut at) = (&text.as_bytes()[..end], from);
-    while at < end {
-        let name = &bytes[at..at + bytes[at..].iter().take_while(|it| is_in_name(it)).count()];
-        // After a backslash it is an escape, in a string that `literals` did not get to.
-        let is_long = name.len() >= MIN_SHORTENED_NAME && !name[0].is_ascii_digit();
-        if is_long && name.is_ascii() && !bytes[..at].ends_with(b"\\") {
-            short.copy(text, from..at);
-            from = at + name.len();
-            short.abridge(at..from);
+struct Squeezer<'a> {
+    text: &'a str,
+    short: Squeezed,
+    open_brackets: usize,
+    /// Of the statement in hand.
+    indentation: usize,
+}
+
+impl Squeezer<'_> {
+    /// Takes a stretch without comments or the contents of strings.
+    fn code(&mut self, range: Range<usize>) {
+        let bytes = &self.text.as_bytes()[..range.end];
+        let (mut copied, mut at) = (range.start, range.start);
+        while let Some(&byte) = bytes.get(at) {
+            let start = at;
+            at += 1;
+            match byte {
+                b'(' | b'[' | b'{' => self.open_brackets += 1,
+                b')' | b']' | b'}' => self.open_brackets = self.open_brackets.saturating_sub(1),
+                b'\n' => {
+                    at += bytes[at..].iter().take_while(|&&byte| byte == b' ').count();
+                    if self.joins_lines(start, at) {
+                        self.short.copy(self.text, copied..start);
+                        self.short.stand_in(' ', start);
+                        copied = at;
+                    }
+                }
+                _ if is_in_word(byte) => {
+                    at += bytes[at..].iter().take_while(|&&byte| is_in_word(byte)).count();
+                    let word = &bytes[start..at];
+                    if word.len() >= MIN_SHORTENED_NAME && !byte.is_ascii_digit() && word.is_ascii()
+                    {
+                        self.short.copy(self.text, copied..start);
+                        self.short.abridge(start..at);
+                        copied = at;
+                    }
+                }
+                _ => {}
+            }
         }
-        at += name.len() + 1;
+        self.short.copy(self.text, copied..range.end);
     }
-    short.copy(text, from..end);
+
+    /// Whether the line break at `line_end` is inside brackets. A line that is not indented further
+    /// is left alone with all after it, as someone may be about to close them.
+    fn joins_lines(&mut self, line_end: usize, next: usize) -> bool {
+        let indentation = next - line_end - 1;
+        let is_inside = match self.text.as_bytes().get(next) {
+            Some(b'\r' | b'\n') => return false,
+            Some(b')' | b']' | b'}') => true,
+            _ => indentation > self.indentation,
+        };
+        if self.open_brackets == 0 || !is_inside {
+            (self.open_brackets, self.indentation) = (0, indentation);
+        }
+        self.open_brackets > 0 && !self.text[..line_end].trim_end_matches('\r').ends_with('\\')
+    }
+}
+
+fn is_in_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | 0x80..)
 }

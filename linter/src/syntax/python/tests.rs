@@ -28,6 +28,8 @@ fn statements_and_expressions_take_their_ir_forms() {
             "(Call a_rather_long_name b größe_der_datei)",
         ),
         ("if a:  # b\r\n# c\r\n  d\r\n    # e\r\nf", "(If a (Block d)) f"),
+        ("f(a,\r\n\r\n  b + \\\r\n  c,\n  not\n  d\n)\ne  # f", "(Call f a (Add b c) (Not d)) e"),
+        ("if a:\n  b = [c,\nd,\n    e]\n  f\n''", "(If a (Block (Assign (List c d e) b) f))"),
         ("a if c else b", "(If c a b)"),
         ("sum(x for x in a if x)", "(Call sum (Collect (ForEach a (If x (Yield x)))))"),
         ("{k: v for k in a}", "(Collect (ForEach a (Yield (Dict k v))))"),
@@ -187,4 +189,10 @@ fn large_real_code_is_accepted() {
     ] {
         assert_eq!(lower(&text).unparsed, []);
     }
+}
+
+#[test]
+fn a_broken_while_is_no_endless_loop() {
+    let module = lower("def f():\n  while é$ ready():\n    pass\n");
+    assert_eq!(body_of(&module, "f"), "(ForEach _ (Block))");
 }

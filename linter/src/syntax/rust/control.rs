@@ -270,5 +270,5 @@ pub(super) fn declaration(
     value: Option<NodeId>,
     otherwise: Option<NodeId>,
 ) -> Kind {
-    Kind::Let { pattern, ty, value, otherwise, is_shared_memory: false }
+    Kind::Let { pattern, ty: ty.map(Box::new), value, otherwise, is_shared_memory: false }
 }
