@@ -19,17 +19,14 @@ use crate::ir::{Body, Function, FunctionRole, Kind, Language, Module, Name, Node
 use grammar::{GRAMMAR, Node};
 pub(super) use literals::string_end;
 pub(crate) use literals::without_prose;
-use squeeze::squeeze;
 
 /// The grammar's scanner keeps its indentation stack in 1,024 bytes, and writes past them when it
 /// is deeper than this. CPython stops at 100.
 const MAX_INDENTATIONS: usize = 380;
 
 pub(super) fn lower(text: &str) -> Result<Module, Refusal> {
-    if distinct_indentations(text) > MAX_INDENTATIONS {
-        return Err(Refusal(format!("it has more than {MAX_INDENTATIONS} levels of indentation")));
-    }
-    let short = squeeze(text);
+    check_indentations(text)?;
+    let short = shortened(text)?;
     let parse = GRAMMAR.parse_only(&short.text)?;
     let Some(error) = parse.first_error() else {
         return lower_parsed(text, &short, parse, Vec::new());
@@ -37,7 +34,7 @@ pub(super) fn lower(text: &str) -> Result<Module, Refusal> {
     // While someone types, one statement is broken, and finding it spares parsing every line.
     let error = short.stretch(error).start as usize;
     if let Some(repaired) = repair::without_broken_statements(text, error, 1)
-        && let short = squeeze(&repaired.text)
+        && let short = shortened(&repaired.text)?
         && let mended = parse.edited(&short.text)?
         && mended.first_error().is_none()
     {
@@ -47,8 +44,21 @@ pub(super) fn lower(text: &str) -> Result<Module, Refusal> {
         return lower_parsed(text, &short, parse, Vec::new());
     };
     drop(parse);
-    let short = squeeze(&repaired.text);
+    let short = shortened(&repaired.text)?;
     lower_parsed(&repaired.text, &short, GRAMMAR.parse_only(&short.text)?, repaired.removed)
+}
+
+/// Leaving out a comment after a backslash can make an indentation that the whole text lacks.
+fn shortened(text: &str) -> Result<Squeezed, Refusal> {
+    let short = squeeze::squeeze(text);
+    check_indentations(&short.text).map(|()| short)
+}
+
+fn check_indentations(text: &str) -> Result<(), Refusal> {
+    if distinct_indentations(text) > MAX_INDENTATIONS {
+        return Err(Refusal(format!("it has more than {MAX_INDENTATIONS} levels of indentation")));
+    }
+    Ok(())
 }
 
 /// An upper bound on the depth of the scanner's stack, whose entries all differ.

@@ -19,8 +19,10 @@ pub(super) fn squeeze(text: &str) -> Squeezed {
     for literal in literals(text).take_while(|_| !has_suppressions) {
         match literal {
             Literal::Comment(range) => {
-                let code = text[done..range.start].trim_end_matches([' ', '\t']);
-                squeezer.code(done..done + code.strip_suffix('\n').unwrap_or(code).len());
+                // The blanks before it go too, unless a backslash would then join other lines.
+                let code = text[done..range.start].trim_ascii_end();
+                let end = if code.ends_with('\\') { range.start } else { done + code.len() };
+                squeezer.code(done..end);
                 done = range.end;
             }
             Literal::Content(range) => {
@@ -61,7 +63,7 @@ impl Squeezer<'_> {
                 b'(' | b'[' | b'{' => self.open_brackets += 1,
                 b')' | b']' | b'}' => self.open_brackets = self.open_brackets.saturating_sub(1),
                 b'\n' => {
-                    at += bytes[at..].iter().take_while(|&&byte| byte == b' ').count();
+                    at += bytes[at..].iter().take_while(|byte| byte.is_ascii_whitespace()).count();
                     if self.joins_lines(start, at) {
                         self.short.copy(self.text, copied..start);
                         self.short.stand_in(' ', start);
@@ -84,15 +86,12 @@ impl Squeezer<'_> {
         self.short.copy(self.text, copied..range.end);
     }
 
-    /// Whether the line break at `line_end` is inside brackets. A line that is not indented further
-    /// is left alone with all after it, as someone may be about to close them.
+    /// Whether the blanks from `line_end` to `next` are inside brackets. A line that is not indented
+    /// further is left alone with all after it, as someone may be about to close them.
     fn joins_lines(&mut self, line_end: usize, next: usize) -> bool {
-        let indentation = next - line_end - 1;
-        let is_inside = match self.text.as_bytes().get(next) {
-            Some(b'\r' | b'\n') => return false,
-            Some(b')' | b']' | b'}') => true,
-            _ => indentation > self.indentation,
-        };
+        let indentation = self.text[line_end..next].rsplit('\n').next().map_or(0, str::len);
+        let is_inside =
+            indentation > self.indentation || self.text[next..].starts_with([')', ']', '}']);
         if self.open_brackets == 0 || !is_inside {
             (self.open_brackets, self.indentation) = (0, indentation);
         }

@@ -30,6 +30,10 @@ fn statements_and_expressions_take_their_ir_forms() {
         ("if a:  # b\r\n# c\r\n  d\r\n    # e\r\nf", "(If a (Block d)) f"),
         ("f(a,\r\n\r\n  b + \\\r\n  c,\n  not\n  d\n)\ne  # f", "(Call f a (Add b c) (Not d)) e"),
         ("if a:\n  b = [c,\nd,\n    e]\n  f\n''", "(If a (Block (Assign (List c d e) b) f))"),
+        (
+            "if a:\n  b = (c +\n\n    # d\n\n    e +\n  \n    f)",
+            "(If a (Block (Assign (Add (Add c e) f) b)))",
+        ),
         ("a if c else b", "(If c a b)"),
         ("sum(x for x in a if x)", "(Call sum (Collect (ForEach a (If x (Yield x)))))"),
         ("{k: v for k in a}", "(Collect (ForEach a (Yield (Dict k v))))"),
@@ -173,6 +177,7 @@ fn extreme_depth_is_refused() {
         format!("x = 1{}", " + a".repeat(many)),
         format!("x = 1{}", " < a".repeat(many)),
         nested_blocks(1000),
+        nested_blocks(1000).replace(&" ".repeat(50), &format!("{}\\# a\n", " ".repeat(50))),
     ] {
         assert!(try_lower(&text).is_err(), "{}", &text[..20]);
     }
