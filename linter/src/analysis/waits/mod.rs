@@ -36,7 +36,7 @@ impl Facts<'_> {
     pub fn spins(&self) -> Vec<Spin> {
         let (resolver, backoff) = (&self.query.resolver, &self.query.assumptions.backoff_functions);
         let frames = Frame::all_with(resolver, |kind| matches!(kind, Kind::Loop { .. }));
-        frames.flat_map(|frame| spins::find(resolver, frame, backoff)).collect()
+        frames.flat_map(|frame| spins::find(resolver, frame, self.query.text, backoff)).collect()
     }
 
     pub fn atomic_misuses(&self) -> Vec<AtomicMisuse> {

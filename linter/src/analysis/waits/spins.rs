@@ -64,6 +64,7 @@ impl Spin {
 pub(super) fn find<'a>(
     resolver: &Resolver<'a>,
     frame: Frame<'a>,
+    text: &str,
     backoff_functions: &[String],
 ) -> Vec<Spin> {
     let mut spins: Vec<Spin> = Vec::new();
@@ -71,6 +72,10 @@ pub(super) fn find<'a>(
     for (id, node) in frame.body.nodes() {
         // Inner loops come first, and one finding is enough for a nest.
         if !may_wait(frame, id) || latest.is_some_and(|inner| node.span.contains(inner)) {
+            continue;
+        }
+        // What did not parse may be the way out, or the pause.
+        if frame.file.module.unparsed.iter().any(|&lost| is_in_loop(lost, node.span, text)) {
             continue;
         }
         let mut walker = Walker {
@@ -93,7 +98,7 @@ pub(super) fn find<'a>(
         let first = walker.idle_round(frame, id, Path::default());
         let idle =
             walker.then(first, |walker, path, _| walker.idle_round(frame, id, path.next_round()));
-        let Some(spin) = walker.judge(frame, id, idle) else { continue };
+        let Some(spin) = walker.judge(frame, id, head(frame, text, id), idle) else { continue };
         latest = Some(spin.span);
         match spins.iter_mut().find(|earlier| earlier.has_same_cause(&spin)) {
             Some(earlier) => earlier.repeats.push(spin.span),
@@ -101,6 +106,16 @@ pub(super) fn find<'a>(
         }
     }
     spins
+}
+
+/// A Python loop's span leaves out a last statement that did not parse, so indentation tells.
+fn is_in_loop(lost: Span, whole: Span, text: &str) -> bool {
+    let column =
+        |at: u32| text.get(..at as usize).and_then(|it| it.rsplit('\n').next()).map(str::len);
+    let gap = text.get(whole.end as usize..lost.start as usize);
+    (whole.start..whole.end).contains(&lost.start)
+        || gap.is_some_and(|gap| gap.trim_start().is_empty())
+            && column(lost.start) > column(whole.start)
 }
 
 /// Whether the node is a loop, other than one whose step moves towards its condition.
@@ -133,7 +148,13 @@ impl<'a> Walker<'a, '_> {
         again
     }
 
-    fn judge(&self, frame: Frame<'a>, node: NodeId, idle: Outcomes<'a>) -> Option<Spin> {
+    fn judge(
+        &self,
+        frame: Frame<'a>,
+        node: NodeId,
+        span: Span,
+        idle: Outcomes<'a>,
+    ) -> Option<Spin> {
         let paths = || {
             idle.iter()
                 .map(|(path, _)| path)
@@ -168,7 +189,6 @@ impl<'a> Walker<'a, '_> {
         let may_escalate = self
             .escalation
             .is_some_and(|budget| budget == Budget::Counter || poll.how != Polling::Transfer);
-        let span = head(frame, node);
         // Repeating an interrupted system call waits for nobody.
         (!self.is_settled && !rests && !refers_to(frame.body, node, "EINTR")).then(|| Spin {
             span,
@@ -193,19 +213,23 @@ impl<'a> Walker<'a, '_> {
 }
 
 /// From the loop's keyword to the end of its condition, or the keyword alone.
-fn head(frame: Frame, node: NodeId) -> Span {
-    let start = frame.body.span(node).start;
-    match frame.body.kind(node) {
-        Kind::Loop { tests_last: true, .. } => Span { start, end: start + "do".len() as u32 },
+fn head(frame: Frame, text: &str, node: NodeId) -> Span {
+    let start = frame.body.span(node).start as usize;
+    let end = match frame.body.kind(node) {
+        Kind::Loop { tests_last: true, .. } => start + "do".len(),
         Kind::Loop { condition: Some(condition), .. } => {
-            let parenthesis = u32::from(frame.language() == Language::Cpp);
-            Span { start, end: frame.body.span(*condition).end + parenthesis }
+            let end = frame.body.span(*condition).end as usize;
+            let rest = text.get(end..).unwrap_or_default().trim_start();
+            let is_closed = frame.language() == Language::Cpp && rest.starts_with([')', ';']);
+            if is_closed { text.len() - rest.len() + 1 } else { end }
         }
         Kind::Loop { body, .. } => {
-            Span { start, end: frame.body.span(*body).start.saturating_sub(1).max(start) }
+            let before_body = text.get(start..frame.body.span(*body).start as usize);
+            start + before_body.unwrap_or_default().trim_end().len()
         }
-        _ => frame.body.span(node),
-    }
+        _ => return frame.body.span(node),
+    };
+    Span::new(start..end)
 }
 
 /// Whether the function, before the loop, signals through something that the loop also names.
