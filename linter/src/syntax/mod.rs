@@ -43,6 +43,10 @@ pub(crate) fn lower(text: &str, language: Language, tests: Tests) -> Result<Modu
     }
 }
 
+fn is_in_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | 0x80..)
+}
+
 fn too_deep() -> Refusal {
     Refusal(format!("it is nested more than {MAX_DEPTH} levels deep"))
 }

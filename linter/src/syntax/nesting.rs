@@ -4,7 +4,7 @@
 //! front ends apply the exact limit.
 
 use super::python::string_end;
-use super::{MAX_DEPTH, Refusal};
+use super::{MAX_DEPTH, Refusal, is_in_word};
 use crate::ir::Language;
 
 /// The most tokens since the last separator, with those of the expressions around.
@@ -54,10 +54,6 @@ pub(super) fn check(text: &str, language: Language) -> Result<(), Refusal> {
         at += word.len().max(1);
     }
     Ok(())
-}
-
-fn is_in_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | 0x80..)
 }
 
 /// The end of the string, character or comment that starts at `at`, if one does.

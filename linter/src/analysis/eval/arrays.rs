@@ -103,13 +103,7 @@ impl<'a> Evaluator<'_, 'a> {
                 let widening = (!twin.is_empty()
                     && matches!(self.body.kind(call.callee), Kind::Field { .. }))
                 .then(|| (span.last_bytes(call.name.len()), twin));
-                let decided = self.query.alloc(Decision {
-                    file: self.file,
-                    span: span.last_bytes(call.name.len()),
-                    by: DecidedBy::Dtype,
-                    name: "",
-                    widening,
-                });
+                let decided = self.written_dtype(span.last_bytes(call.name.len()), widening);
                 let data = if call.is_method || first.inner().is_some() {
                     self.forced(first)
                 } else {
@@ -118,11 +112,7 @@ impl<'a> Evaluator<'_, 'a> {
                 self.convert(
                     call.node,
                     data,
-                    Value {
-                        library: Some(Library::Torch),
-                        decided: Some(decided),
-                        ..Value::number(width)
-                    },
+                    Value { library: Some(Library::Torch), decided, ..Value::number(width) },
                 )
             }
             Operation::Blend | Operation::Where | Operation::Concatenate => {
@@ -232,20 +222,11 @@ impl<'a> Evaluator<'_, 'a> {
         let value = self.forced(operand.value);
         Some(match value.form {
             Form::Dtype => Value { form: Form::Scalar, ..value },
-            Form::Text(name) if let Some(width) = numbers::dtype(None, name) => {
-                let decided = Decision {
-                    file: self.file,
-                    span: self.body.span(operand.node),
-                    by: DecidedBy::Dtype,
-                    name: "",
-                    widening: None,
-                };
-                Value {
-                    library: library.or(Some(Library::NumPy)),
-                    decided: Some(self.query.alloc(decided)),
-                    ..Value::number(width)
-                }
-            }
+            Form::Text(name) if let Some(width) = numbers::dtype(None, name) => Value {
+                library: library.or(Some(Library::NumPy)),
+                decided: self.written_dtype(self.body.span(operand.node), None),
+                ..Value::number(width)
+            },
             _ => Value::unknown(),
         })
     }

@@ -144,7 +144,6 @@ impl<'q, 'a> Evaluator<'q, 'a> {
         Analysis {
             function,
             body,
-
             checked_params: params
                 .iter()
                 .map(|param| pass.state.get(Slot::Bound(param.identity)))

@@ -7,7 +7,6 @@ use crate::analysis::Quantity;
 use crate::analysis::meaning::{Basis, Meaning};
 use crate::analysis::range::Range;
 use crate::analysis::resolve::{Definition, Found};
-
 use crate::analysis::value::{DecidedBy, Form, Trail, Value, identify};
 use crate::analysis::width::{Library, Width};
 use crate::ir::{Kind, NodeId, Record};

@@ -3,13 +3,14 @@
 use std::mem;
 
 use super::grammar::{Node, Slot, Syntax};
-use super::types::{Declared, known, last_segment};
+use super::types::{Declared, known};
 use super::words::Meaning;
 use super::{Lowerer, Scope, overlaps_any};
 use crate::ir::{
     Alias, BinaryOp, Body, Constant, Field, Function, FunctionRole, Import, Kind, Name, NodeId,
     Param, Record, Span, Type,
 };
+use crate::library::words::last_segment;
 
 /// Macros of GoogleTest, Catch2, doctest and Boost.Test that open a test's body.
 fn opens_test(name: &str) -> bool {

@@ -33,10 +33,6 @@ pub(super) fn known(ty: Type) -> Option<Type> {
     (ty.kind != TypeKind::Unknown).then_some(ty)
 }
 
-pub(super) fn last_segment(path: &str) -> &str {
-    path.rsplit('.').next().unwrap_or(path)
-}
-
 impl Lowerer<'_> {
     /// A name with `.` between its segments, and the type arguments of all of them.
     pub(super) fn path(&self, node: Node) -> (Name, Vec<Type>) {

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::literals::{Literal, literals};
-use crate::syntax::DIRECTIVE;
 use crate::syntax::squeezed::Squeezed;
+use crate::syntax::{DIRECTIVE, is_in_word};
 
 /// Longer than any keyword, `__future__` included.
 const MIN_SHORTENED_NAME: usize = 11;
@@ -97,8 +97,4 @@ impl Squeezer<'_> {
         }
         self.open_brackets > 0 && !self.text[..line_end].trim_end_matches('\r').ends_with('\\')
     }
-}
-
-fn is_in_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | 0x80..)
 }

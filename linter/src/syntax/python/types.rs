@@ -2,6 +2,7 @@
 
 use super::grammar::{GRAMMAR, Node, Slot, Syntax, dotted_name, first_named};
 use crate::ir::{Span, Type, TypeKind};
+use crate::library::words::last_segment;
 
 /// A longer string is prose, not a type, and is not worth a parse.
 const LONGEST_QUOTED_TYPE: usize = 200;
@@ -53,7 +54,7 @@ fn generic(node: Node, span: Span, offset: u32) -> Option<Type> {
     let all = || args.iter().map(|&arg| lower(arg, offset)).collect();
     let first = *args.first()?;
     let is_open = args.iter().any(|arg| arg.text() == "...");
-    let kind = match name.rsplit('.').next()? {
+    let kind = match last_segment(&name) {
         "Optional" | "Final" | "ClassVar" | "Annotated" => return Some(lower(first, offset)),
         "Union" => return sole_member(args.iter().copied(), offset),
         "tuple" | "Tuple" if is_open => TypeKind::Sequence(Box::new(lower(first, offset))),
