@@ -104,7 +104,7 @@ pub struct CheckArgs {
     /// Exit with 0 even if there are findings
     #[arg(long, help_heading = "Output")]
     pub exit_zero: bool,
-    /// Also list the imports that were not resolved, and the kernel files that were not read
+    /// Also list unresolved imports, callers past a limit, and kernel files that were not read
     #[arg(short, long, help_heading = "Output")]
     pub verbose: bool,
 }

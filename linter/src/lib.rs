@@ -1,6 +1,7 @@
 //! The engine of widthlint. Data flows one way: text, IR, facts, findings. It knows no rule.
 
 pub mod analysis;
+mod domain;
 mod ir;
 mod library;
 pub mod project;

@@ -32,17 +32,46 @@ pub use meaning::{Meaning, grouped};
 pub(crate) use summary::Summary;
 pub use width::{Library, Width};
 
+use crate::domain::Given;
 use crate::ir::Module;
 pub use crate::library::cues::Cues;
 use crate::report::{Confidence, Finding, Rule};
 use crate::syntax::Refusal;
 
 /// The analysis does no I/O: it asks this for other files.
+#[allow(dead_code)]
 pub(crate) trait Imports {
     /// The file that `from` means by `name`: a Python module (`a.b`, `..a`, `.`), a Rust module
     /// (`crate`, `crate.a.b`, `super`, `self.a`, `sibling_crate.a`) or an include (`a/b.h`).
     /// Only a whole name counts: the analysis tries shorter prefixes itself.
     fn summary(&self, from: &Path, name: &str) -> Option<Arc<Summary>>;
+
+    /// The other files of the checked file's project that have `name` as a whole word.
+    fn mentions(&self, name: &str) -> Mentions;
+
+    /// One of those files. It counts as consulted.
+    fn file(&self, path: &Arc<Path>) -> Option<Arc<Summary>>;
+
+    fn standing(&self, path: &Path) -> Standing;
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Mentions {
+    /// The nearest few in the checked file's language, of the product or of its own standing.
+    pub files: Vec<Arc<Path>>,
+    /// Whether the product has the word in another language, as a binding does.
+    pub is_elsewhere: bool,
+    /// Whether `files` is known to be all of them.
+    pub is_complete: bool,
+}
+
+/// What a file is to its project.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Standing {
+    Product,
+    Test,
+    Example,
+    Vendored,
 }
 
 /// One file to analyse.
@@ -54,6 +83,8 @@ pub(crate) struct Subject<'a> {
     pub index: &'a summary::Index,
     pub imports: &'a dyn Imports,
     pub assumptions: &'a Assumptions,
+    #[allow(dead_code)]
+    pub given: &'a Given,
 }
 
 /// Runs the rules. Findings in test functions come out as `possible`.

@@ -74,7 +74,7 @@ impl Project {
         let source = self.source(path).ok()?;
         let settings = self.file_settings(source.path()).ok()?;
         let lowered = Lowered::new(self, &source, None, Tests::Wanted).ok()?;
-        analysis::describe(lowered.subject(&settings.assumptions), offset)
+        analysis::describe(lowered.subject(&settings), offset)
     }
 
     /// What the settings tell the analysis about a file.
@@ -146,7 +146,7 @@ impl Project {
         settings: &FileSettings,
     ) -> Result<Vec<Diagnostic>, Skip> {
         let module = &lowered.own.module;
-        let found = analysis::check(lowered.subject(&settings.assumptions), &settings.rules)
+        let found = analysis::check(lowered.subject(settings), &settings.rules)
             .map_err(|it| Skip::File(it.0))?;
         let mut locator = Locator::new(self, source, module);
         let mut findings: Vec<_> =

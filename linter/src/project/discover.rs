@@ -28,7 +28,7 @@ pub struct Discovery {
     pub unsupported: Vec<PathBuf>,
 }
 
-enum Found {
+pub(super) enum Found {
     File(PathBuf),
     Failure(PathBuf, String),
 }
@@ -81,10 +81,16 @@ impl Project {
     }
 
     fn excludes(&self, path: &Path, is_folder: bool) -> bool {
+        let by_options = self.exclude.verdict(self.folder_of(path).root(), path, is_folder);
+        by_options.unwrap_or_else(|| self.settings_exclude(path, is_folder))
+    }
+
+    /// The project's own excludes, which are the same for every command.
+    pub(super) fn settings_exclude(&self, path: &Path, is_folder: bool) -> bool {
         let folder = self.folder_of(path);
         let root = folder.root();
-        let by_settings = || folder.settings.as_ref().ok()?.excludes(root, path, is_folder);
-        self.exclude.verdict(root, path, is_folder).or_else(by_settings).unwrap_or_else(|| {
+        let settings = folder.settings.as_ref().ok();
+        settings.and_then(|it| it.excludes(root, path, is_folder)).unwrap_or_else(|| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             // Hidden files are editors' locks and the resource forks of macOS.
             name.starts_with('.')
@@ -98,13 +104,17 @@ impl Project {
     }
 
     /// Links to folders are not followed, so there are no loops.
-    fn walk(&self, folder: &Path) -> mpsc::Receiver<Found> {
-        let (sender, receiver) = mpsc::channel();
+    pub(super) fn walker(&self, folder: &Path) -> WalkBuilder {
         let mut builder = WalkBuilder::new(folder);
         // Only what is committed counts, so that every machine checks the same files.
         builder.hidden(false).ignore(false).git_global(false);
         builder.require_git(self.folder(folder).is_in_git);
-        builder.build_parallel().run(|| {
+        builder
+    }
+
+    fn walk(&self, folder: &Path) -> mpsc::Receiver<Found> {
+        let (sender, receiver) = mpsc::channel();
+        self.walker(folder).build_parallel().run(|| {
             Box::new(|entry| {
                 let found = match entry {
                     Ok(entry) if entry.depth() == 0 => None,
@@ -124,17 +134,19 @@ impl Project {
         receiver
     }
 
-    /// Pipes, sockets and dangling links hold no code, and are passed over.
     fn takes(&self, entry: &DirEntry) -> bool {
         let path = entry.path();
-        self.is_of_interest(path)
-            && (entry.file_type().is_some_and(|kind| kind.is_file()) || path.is_file())
-            && !self.excludes(path, false)
+        self.is_of_interest(path) && holds_text(entry) && !self.excludes(path, false)
     }
 }
 
+/// Pipes, sockets and dangling links hold no code, and are passed over.
+pub(super) fn holds_text(entry: &DirEntry) -> bool {
+    entry.file_type().is_some_and(|kind| kind.is_file()) || entry.path().is_file()
+}
+
 /// A line of a `.gitignore` that does not parse is no failure, as in git.
-fn failure(error: &ignore::Error, path: &Path) -> Option<Found> {
+pub(super) fn failure(error: &ignore::Error, path: &Path) -> Option<Found> {
     match error {
         ignore::Error::WithPath { path, err } => failure(err, path),
         ignore::Error::WithDepth { err, .. } => failure(err, path),

@@ -3,10 +3,12 @@
 //! Paths may be relative to `Options::cwd` going in, and are absolute coming out. A thread that
 //! checks or describes a file needs a stack of `STACK_BYTES`.
 
+mod callers;
 mod check;
 mod discover;
 mod folder;
 mod imports;
+mod listing;
 mod locator;
 mod memo;
 mod provider;
@@ -15,10 +17,12 @@ mod settings;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use callers::CallerCaches;
 pub use check::{FileReport, Skip};
 pub use discover::Discovery;
 use folder::Folder;
 use imports::ImportCaches;
+pub use listing::Listing;
 use memo::Memo;
 pub use provider::{Disk, MAX_FILE_BYTES, SourceProvider, absolute, language_of};
 use settings::{Loader, Patterns, Settings};
@@ -72,6 +76,7 @@ pub struct Project {
     options: Options,
     exclude: Patterns,
     imports: ImportCaches,
+    callers: CallerCaches,
     folders: Memo<PathBuf, Arc<Folder>>,
     baselines: Memo<PathBuf, Result<Arc<Baseline>, SettingsError>>,
 }
@@ -94,6 +99,7 @@ impl Project {
             options,
             exclude,
             imports: ImportCaches::default(),
+            callers: CallerCaches::default(),
             folders: Memo::default(),
             baselines: Memo::default(),
         };
@@ -101,10 +107,12 @@ impl Project {
         Ok(project)
     }
 
-    /// Forgets a source file that was edited, created or deleted.
+    /// Forgets a source file that was edited, created or deleted, or the list of a folder's files.
     pub fn invalidate_file(&self, path: &Path) {
         let path = self.absolute(path);
-        self.imports.forget_file(&path, self.provider.is_file(&path));
+        let is_file = self.provider.is_file(&path);
+        self.imports.forget_file(&path, is_file);
+        self.callers.forget_file(&path, is_file);
     }
 
     /// Forgets all settings files, manifests and baselines.
@@ -112,6 +120,7 @@ impl Project {
         self.folders.clear();
         self.baselines.clear();
         self.imports.forget_settings();
+        self.callers.forget_settings();
     }
 
     /// The sites, in the baselines that were used, whose file is gone. `FileReport` counts the rest

@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
+use super::Listing;
 use crate::Language;
 
 /// The largest source file that is checked; for a notebook, the most code.
@@ -20,6 +21,12 @@ pub trait SourceProvider: Send + Sync {
     /// The language to check a file in. An editor may know better than its name does.
     fn language(&self, path: &Path) -> Option<Language> {
         language_of(path)
+    }
+
+    /// Adds a project's files, among which callers are looked for, and says whether that is all of
+    /// them. By default it adds none, and callers are unknown.
+    fn list(&self, _listing: &Listing) -> bool {
+        false
     }
 }
 
@@ -44,6 +51,10 @@ impl SourceProvider for Disk {
 
     fn is_file(&self, path: &Path) -> bool {
         path.is_file()
+    }
+
+    fn list(&self, listing: &Listing) -> bool {
+        listing.add_from_disk()
     }
 }
 

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::RwLock;
 
-use widthlint_linter::project::{Disk, SourceProvider};
+use widthlint_linter::project::{Disk, Listing, SourceProvider};
 
 const UNPOISONED: &str = "nothing panics under this lock";
 
@@ -30,5 +30,11 @@ impl SourceProvider for Overlay {
 
     fn is_file(&self, path: &Path) -> bool {
         self.0.read().expect(UNPOISONED).contains_key(path) || Disk.is_file(path)
+    }
+
+    fn list(&self, listing: &Listing) -> bool {
+        let held: Vec<_> = self.0.read().expect(UNPOISONED).keys().cloned().collect();
+        held.iter().filter(|path| !path.exists()).for_each(|path| listing.add(path));
+        Disk.list(listing)
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use widthlint_linter::project::{
-    BaselineChoice, Disk, FileReport, Options, Project, SourceProvider, language_of,
+    BaselineChoice, Disk, FileReport, Listing, Options, Project, SourceProvider, language_of,
 };
 use widthlint_linter::report::Baseline;
 
@@ -61,7 +61,7 @@ impl MergeBase {
         })
     }
 
-    /// An unchanged file is checked too: a type that it imports may have been narrowed.
+    /// An unchanged file is checked too: what it imports, or its callers, may have changed.
     pub fn hide_what_it_had(&self, report: &mut FileReport) {
         if report.findings.is_empty() {
             return;
@@ -111,5 +111,12 @@ impl SourceProvider for OldFiles {
 
     fn is_file(&self, path: &Path) -> bool {
         self.old_version(path).map_or_else(|| Disk.is_file(path), |id| id.is_some())
+    }
+
+    /// A file that is new since is listed too, and then found to be absent.
+    fn list(&self, listing: &Listing) -> bool {
+        let had = self.differing.iter().filter(|key| self.tree.contains_key(*key));
+        had.for_each(|key| listing.add(&self.root.folder().join(key)));
+        Disk.list(listing)
     }
 }

@@ -48,6 +48,11 @@ impl Check<'_> {
                 report.unresolved.join(", ")
             ));
         }
+        for FileReport { path, .. } in reports {
+            for reason in self.session.project.unknown_callers(path) {
+                note(format!("{}: callers unknown: {reason}", cwd.name(path)));
+            }
+        }
         for path in &discovery.unread_kernels {
             note(format!("{}: not read", cwd.name(path)));
         }

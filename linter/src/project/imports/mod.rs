@@ -19,10 +19,11 @@ use manifest::Manifest;
 
 use super::folder::Folder;
 use super::memo::Memo;
+use super::settings::FileSettings;
 use super::{FileReport, Project, absolute};
 use crate::Language;
-use crate::analysis::{Assumptions, Imports, Subject, Summary};
-use crate::ir::Import;
+use crate::analysis::{Imports, Mentions, Standing, Subject, Summary};
+use crate::ir::{Import, Name};
 use crate::report::Source;
 use crate::syntax::{Refusal, Tests};
 
@@ -68,6 +69,7 @@ pub(super) struct Lowered<'a> {
     asked: RefCell<BTreeMap<Arc<Path>, Option<Arc<Summary>>>>,
     /// The names that the file itself asked for, and whether each was found.
     names: RefCell<BTreeMap<String, bool>>,
+    searched: RefCell<BTreeMap<Name, Mentions>>,
 }
 
 impl<'a> Lowered<'a> {
@@ -81,18 +83,19 @@ impl<'a> Lowered<'a> {
     ) -> Result<Self, Refusal> {
         let code = source.code();
         let own = project.imports.summaries.of_source(source, read_in, tests)?;
-        let (asked, names) = Default::default();
-        Ok(Self { project, path: source.path(), code, own, asked, names })
+        let (asked, names, searched) = Default::default();
+        Ok(Self { project, path: source.path(), code, own, asked, names, searched })
     }
 
-    pub fn subject<'s>(&'s self, assumptions: &'s Assumptions) -> Subject<'s> {
+    pub fn subject<'s>(&'s self, settings: &'s FileSettings) -> Subject<'s> {
         Subject {
             path: self.path,
             text: &self.code,
             module: &self.own.module,
             index: &self.own.index,
             imports: self,
-            assumptions,
+            assumptions: &settings.assumptions,
+            given: &settings.given,
         }
     }
 
@@ -100,6 +103,7 @@ impl<'a> Lowered<'a> {
         report.consulted =
             self.asked.into_inner().into_keys().filter(|it| it != self.path).collect();
         report.unresolved = unresolved(&self.own.module.imports, &self.names.into_inner());
+        self.project.callers.note_search(self.path, self.searched.into_inner());
     }
 }
 
@@ -120,20 +124,30 @@ fn unresolved(imports: &[Import], names: &BTreeMap<String, bool>) -> Vec<String>
 
 impl Imports for Lowered<'_> {
     fn summary(&self, from: &Path, name: &str) -> Option<Arc<Summary>> {
-        let project = self.project;
-        let summary = project.resolve(from, name).and_then(|path| {
-            let load = || {
-                if path == *self.path {
-                    return Some(self.own.clone());
-                }
-                project.imports.summaries.get(&path, || project.imported(&path).ok())
-            };
-            self.asked.borrow_mut().entry(path.clone()).or_insert_with(load).clone()
-        });
+        let summary = self.project.resolve(from, name).and_then(|path| self.file(&path));
         if *from == **self.path {
             self.names.borrow_mut().insert(name.into(), summary.is_some());
         }
         summary
+    }
+
+    fn mentions(&self, name: &str) -> Mentions {
+        let search = || self.project.mentions(self.path, name);
+        self.searched.borrow_mut().entry(name.into()).or_insert_with(search).clone()
+    }
+
+    fn file(&self, path: &Arc<Path>) -> Option<Arc<Summary>> {
+        let load = || {
+            if path == self.path {
+                return Some(self.own.clone());
+            }
+            self.project.imports.summaries.get(path, || self.project.imported(path).ok())
+        };
+        self.asked.borrow_mut().entry(path.clone()).or_insert_with(load).clone()
+    }
+
+    fn standing(&self, path: &Path) -> Standing {
+        self.project.standing(self.path.parent().unwrap_or(self.path), path)
     }
 }
 

@@ -9,11 +9,12 @@ use std::path::{Path, PathBuf};
 
 pub(super) use load::{FILE_NAMES, Loader};
 pub(super) use patterns::Patterns;
-use table::Table;
+use table::{Override, Table};
 use values::RuleName;
 
 use super::absolute;
 use crate::analysis::Assumptions;
+use crate::domain::Given;
 use crate::report::{Confidence, Rule};
 
 /// A fault in a settings file, a baseline or an option.
@@ -66,6 +67,7 @@ pub(super) struct FileSettings {
     pub confidence: Confidence,
     pub is_test: Option<bool>,
     pub assumptions: Assumptions,
+    pub given: Given,
 }
 
 impl Settings {
@@ -79,24 +81,30 @@ impl Settings {
         let mut result = FileSettings {
             rules: all.to_vec(),
             confidence: Confidence::Likely,
-            is_test: None,
+            is_test: self.is_test(root, file),
             assumptions: Assumptions::default(),
+            given: Given::default(),
         };
         for Layer { table, .. } in &self.layers {
             result.choose(all, &table.select, &table.ignore, table.confidence);
             table.apply(&mut result.assumptions);
         }
-        for layer in &self.layers {
-            for (entry, paths) in layer.table.overrides.iter().flatten().zip(&layer.override_paths)
-            {
-                if paths.covers(root, file) {
-                    result.choose(all, &entry.select, &entry.ignore, entry.confidence);
-                    result.is_test = entry.test.or(result.is_test);
-                    entry.scale.iter().for_each(|scale| scale.apply(&mut result.assumptions.scale));
-                }
-            }
+        for entry in self.overrides(root, file) {
+            result.choose(all, &entry.select, &entry.ignore, entry.confidence);
+            entry.scale.iter().for_each(|scale| scale.apply(&mut result.assumptions.scale));
         }
         result
+    }
+
+    /// What the overrides say, if anything.
+    pub fn is_test(&self, root: &Path, file: &Path) -> Option<bool> {
+        self.overrides(root, file).filter_map(|entry| entry.test).last()
+    }
+
+    fn overrides(&self, root: &Path, file: &Path) -> impl Iterator<Item = &Override> {
+        let layers = self.layers.iter();
+        let all = layers.flat_map(|it| it.table.overrides.iter().flatten().zip(&it.override_paths));
+        all.filter(move |(_, paths)| paths.covers(root, file)).map(|(entry, _)| entry)
     }
 
     /// What the `exclude` patterns say of this very path.
