@@ -128,6 +128,9 @@ pub struct SettingsArgs {
     /// Use no settings file
     #[arg(long, conflicts_with = "config", help_heading = "Settings")]
     isolated: bool,
+    /// Set a key of [scale], such as hidden=7168, batch-tokens=128Ki or model=config.json
+    #[arg(long, value_name = "KEY=VALUE", value_hint = ValueHint::Other, help_heading = "Settings")]
+    pub scale: Vec<String>,
 }
 
 impl SettingsArgs {

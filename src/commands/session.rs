@@ -25,9 +25,15 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(cwd: &Origin, provider: Arc<dyn SourceProvider>, options: Options) -> Result<Self> {
+    pub fn new(
+        cwd: &Origin,
+        provider: Arc<dyn SourceProvider>,
+        options: Options,
+        scale: &[String],
+    ) -> Result<Self> {
         let options = Options { cwd: cwd.folder().into(), ..options };
-        let project = Project::new(provider, RULES, options).map_err(|error| shown(cwd, error))?;
+        let project = Project::new(provider, RULES, options).and_then(|it| it.with_scale(scale));
+        let project = project.map_err(|error| shown(cwd, error))?;
         Ok(Self { project, cwd: cwd.clone() })
     }
 
@@ -68,8 +74,11 @@ impl Session {
         reports
     }
 
-    /// Names the files that were not checked, or only in part. Says whether any was not checked.
+    /// Names what was not checked, or only in part. Says whether any file was not checked.
     pub fn tell_of_gaps(&self, discovery: &Discovery, reports: &[FileReport]) -> bool {
+        for warning in self.project.scale_warnings(&discovery.files) {
+            streams::warning(shown(&self.cwd, warning).to_string());
+        }
         for path in &discovery.unsupported {
             streams::warning(format!(
                 "{}: passed over: not a language that widthlint reads",

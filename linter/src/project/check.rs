@@ -168,7 +168,8 @@ impl Project {
 
     fn file_settings(&self, path: &Path) -> Result<FileSettings, SettingsError> {
         let (folder, options) = (self.folder_of(path), &self.options);
-        let mut settings = folder.settings.clone()?.for_file(&self.rules, folder.root(), path);
+        let mut settings =
+            folder.settings.clone()?.for_file(&self.rules, &self.scale, folder.root(), path);
         let confidence = options.everything.then_some(Confidence::Possible).or(options.confidence);
         settings.narrow(&self.rules, options.select.as_ref(), &options.ignore, confidence);
         settings.is_test.get_or_insert_with(|| folder.is_test(path));

@@ -14,6 +14,7 @@ mod memo;
 mod provider;
 mod settings;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -25,7 +26,7 @@ use imports::ImportCaches;
 pub use listing::Listing;
 use memo::Memo;
 pub use provider::{Disk, MAX_FILE_BYTES, SourceProvider, absolute, language_of};
-use settings::{Loader, Patterns, Settings};
+use settings::{Loader, Patterns, ScaleTable, Settings};
 pub use settings::{SettingsError, settings_schema};
 
 use crate::report::{Baseline, Confidence, Rule, find_rule};
@@ -75,6 +76,7 @@ pub struct Project {
     rules: Vec<&'static Rule>,
     options: Options,
     exclude: Patterns,
+    scale: ScaleTable,
     imports: ImportCaches,
     callers: CallerCaches,
     folders: Memo<PathBuf, Arc<Folder>>,
@@ -98,6 +100,7 @@ impl Project {
             rules: rules.to_vec(),
             options,
             exclude,
+            scale: ScaleTable::default(),
             imports: ImportCaches::default(),
             callers: CallerCaches::default(),
             folders: Memo::default(),
@@ -105,6 +108,29 @@ impl Project {
         };
         project.baseline(&*project.given_settings()?)?;
         Ok(project)
+    }
+
+    /// Sets `[scale]` keys over those of the settings, each as `KEY=VALUE`. Fails on an unknown key,
+    /// a bad size, or a model that cannot be read.
+    pub fn with_scale(self, assignments: &[String]) -> Result<Self, SettingsError> {
+        let scale = self.loader().scale(&self.options.cwd, assignments);
+        let scale = scale.map_err(|why| SettingsError::of_option(format!("--scale: {why}")))?;
+        Ok(Self { scale, ..self })
+    }
+
+    /// One for each settings file of these files whose scale puts a whole rule out of reach.
+    pub fn scale_warnings(&self, files: &[PathBuf]) -> Vec<SettingsError> {
+        let used = files.iter().flat_map(|it| self.folder_of(&self.absolute(it)).settings.clone());
+        let by_path: BTreeMap<_, _> = used.map(|it| (it.path().map(PathBuf::from), it)).collect();
+        let warning = |(path, settings): (Option<PathBuf>, Arc<Settings>)| {
+            let mut general = settings.in_general(&self.rules, &self.scale);
+            general.narrow(&self.rules, self.options.select.as_ref(), &self.options.ignore, None);
+            let path = path.filter(|_| self.scale.tensor_elements.is_none());
+            Some(SettingsError { path, line: None, message: general.scale_warning()? })
+        };
+        let mut warnings: Vec<_> = by_path.into_iter().filter_map(warning).collect();
+        warnings.dedup();
+        warnings
     }
 
     /// Forgets a source file that was edited, created or deleted, or the list of a folder's files.

@@ -23,10 +23,14 @@ pub use source::{ColumnUnit, Position, Source};
 pub(crate) use suppression::Suppressions;
 pub use suppression::UNUSED_SUPPRESSION;
 
-/// The candidate that a misspelt word most likely stands for.
+/// The candidate that a misspelt word most likely stands for, if any is close.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let likeness = |candidate| strsim::jaro_winkler(&word.to_lowercase(), candidate);
-    candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    let word = word.to_lowercase().replace('_', "-");
+    let likeness = |candidate| strsim::jaro_winkler(&word, candidate);
+    // `num_heads` is spelt unlike `heads`, but holds it.
+    let is_held = |candidate| format!("-{word}-").contains(&format!("-{candidate}-"));
+    let close = candidates.into_iter().filter(|&it| likeness(it) >= 0.8 || is_held(it));
+    close.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }
 
 /// Finds a rule by its name. The error gives the nearest spelling.

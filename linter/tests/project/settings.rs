@@ -107,6 +107,28 @@ fn extend_builds_up_the_assumptions() {
 }
 
 #[test]
+fn a_model_and_the_command_line_set_the_released_keys() {
+    let tree = Tree::new(&[
+        (
+            "p/widthlint.toml",
+            "[scale]\nmodel = 'm'\nbatch = 4\n[[overrides]]\npaths = ['a.py']\nscale.steps = 1",
+        ),
+        ("p/m/config.json", r#"{"vocab_size": 1000, "max_position_embeddings": 512}"#),
+        ("other.json", r#"{"vocab_size": 2000}"#),
+    ]);
+    let sizes = |assignments: &[&str]| {
+        let assignments: Vec<_> = assignments.iter().map(|it| it.to_string()).collect();
+        let project = tree.project().with_scale(&assignments).unwrap();
+        let scale = project.assumptions(&tree.path("p/a.py")).unwrap().scale;
+        (scale.vocabulary, scale.batch_tokens, scale.steps, scale.pointer_width)
+    };
+    assert_eq!(sizes(&[]), (1000, 2048, 1, 64));
+    assert_eq!(sizes(&["sequence=1Ki", "steps=5", "steps = 2k"]), (1000, 4096, 2000, 64));
+    assert_eq!(sizes(&["model=other.json", "pointer-width=32"]), (2000, 1 << 22, 1, 32));
+    assert_eq!(sizes(&["vocabulary=151,936", "model=other.json", "symbols.a.b=1"]).0, 151_936);
+}
+
+#[test]
 fn errors_give_the_file_the_line_and_the_nearest_spelling() {
     for (text, line, message) in [
         ("\nexlude = []", 3, "unknown key `exlude`; did you mean `exclude`?"),
@@ -114,7 +136,13 @@ fn errors_give_the_file_the_line_and_the_nearest_spelling() {
         ("select = [\n'quiet',\n'word']", 4, "unknown rule `word`; did you mean `words`?"),
         ("confidence = 'Likley'", 2, "unknown value `Likley`; did you mean `likely`?"),
         ("[tool.widthlint.scale]\ntensor_elems = 1", 3, "did you mean `tensor-elements`?"),
-        ("[tool.widthlint.scale]\nsteps = 1\nbytes = '4 GB'", 4, "is no size"),
+        ("[tool.widthlint.scale]\nsteps = 1\nbytes = '4 gigs'", 4, "is no size"),
+        ("scale.num_experts = 8", 2, "did you mean `experts`?"),
+        ("scale.seq_len = 8", 2, "did you mean `sequence`?"),
+        ("scale.gpus = 8", 2, "unknown key `gpus`; expected one of `model`, "),
+        ("scale.symbols.n = -1", 2, "is no size"),
+        ("\nscale.model = 'gone.json'", 3, "the model `gone.json` does not exist"),
+        ("scale.model = 'a.py'", 2, "the model `a.py` is not JSON"),
         ("scale.bytes = 0", 2, "is no size"),
         ("scale.bytes = '2^64'", 2, "is no size"),
         ("scale.pointer-width = 16", 2, "32 or 64"),

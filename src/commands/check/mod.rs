@@ -81,8 +81,10 @@ impl<'a> Check<'a> {
             ..Options::default()
         };
         let (cwd, files) = (Origin::working_directory()?, Arc::new(Overlay::default()));
-        let session = Session::new(&cwd, files.clone(), options.clone())?;
-        let merge_base = args.since.as_ref().map(|since| MergeBase::new(&cwd, since, options));
+        let scale = &args.settings.scale;
+        let session = Session::new(&cwd, files.clone(), options.clone(), scale)?;
+        let merge_base =
+            args.since.as_ref().map(|since| MergeBase::new(&cwd, since, options, scale));
         Ok(Self { args, session, files, merge_base: merge_base.transpose()? })
     }
 

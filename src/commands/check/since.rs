@@ -36,7 +36,7 @@ struct OldFiles {
 }
 
 impl MergeBase {
-    pub fn new(cwd: &Origin, reference: &str, options: Options) -> Result<Self> {
+    pub fn new(cwd: &Origin, reference: &str, options: Options, scale: &[String]) -> Result<Self> {
         let checkout = Checkout::around(cwd.folder())?;
         let commit = checkout.merge_base(reference)?;
         let (mut differing, mut renames) = (HashSet::new(), HashMap::new());
@@ -49,7 +49,8 @@ impl MergeBase {
         let (root, tree) = (Origin::new(checkout.root.clone()), checkout.tree(&commit)?);
         let files =
             Arc::new(OldFiles { checkout, real_root: root.canonical(), root, tree, differing });
-        let project = |options| Session::new(cwd, files.clone(), options).map(|it| it.project);
+        let project =
+            |options| Session::new(cwd, files.clone(), options, scale).map(|it| it.project);
         Ok(Self {
             without_baseline: project(Options {
                 baseline: BaselineChoice::Ignore,

@@ -38,7 +38,8 @@ pub fn run(args: &TriageArgs) -> Result<Status> {
         everything: true,
         ..Options::default()
     };
-    let session = Session::new(&Origin::working_directory()?, Arc::new(Disk), options)?;
+    let session =
+        Session::new(&Origin::working_directory()?, Arc::new(Disk), options, &args.settings.scale)?;
     let discovery = session.discover(&args.paths)?;
     let reports = session.check_all(&discovery, |path| session.project.check(path));
 

@@ -1,5 +1,6 @@
 //! Reading a settings file and those that it extends, with errors that say where and what.
 
+use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +10,7 @@ use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use super::patterns::Patterns;
 use super::table::Table;
-use super::{Layer, SettingsError};
+use super::{Layer, ScaleTable, SettingsError, model};
 use crate::project::{SourceProvider, absolute};
 use crate::report::{Rule, find_rule, nearest};
 
@@ -38,7 +39,7 @@ impl Loader<'_> {
         let bytes = self.provider.read(path).map_err(|error| SettingsError::of(path, error))?;
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
         let document = Document { path, text: &text };
-        let Some(table) = document.table()? else { return Ok(Vec::new()) };
+        let Some(mut table) = document.table()? else { return Ok(Vec::new()) };
         let folder = path.parent().unwrap_or(path);
 
         let mut layers = Vec::new();
@@ -61,6 +62,11 @@ impl Loader<'_> {
             }
         }
 
+        let local = table.overrides.iter_mut().flatten().flat_map(|entry| &mut entry.scale);
+        for scale in table.scale.iter_mut().chain(local) {
+            self.read_model(folder, scale).map_err(|(span, why)| document.error(span, why))?;
+        }
+
         let overrides = table.overrides.iter().flatten();
         let lists = overrides.clone().flat_map(|entry| [&entry.select, &entry.ignore]);
         for name in [&table.select, &table.ignore].into_iter().chain(lists).flatten().flatten() {
@@ -72,10 +78,53 @@ impl Loader<'_> {
             override_paths: overrides
                 .map(|entry| document.patterns(folder, &entry.paths))
                 .collect::<Result<_, _>>()?,
+            path: path.into(),
             folder: folder.into(),
             table,
         });
         Ok(layers)
+    }
+
+    /// The table that `KEY=VALUE` arguments stand for. Of two for one key, the last holds.
+    pub fn scale(self, cwd: &Path, assignments: &[String]) -> Result<ScaleTable, String> {
+        let (mut table, mut symbols) = (toml::Table::new(), toml::Table::new());
+        for assignment in assignments {
+            let Some((key, text)) = assignment.split_once('=') else {
+                return Err(format!("`{assignment}` has no value; write KEY=VALUE"));
+            };
+            let (key, text) = (key.trim(), text.trim());
+            let number = text.parse().ok().filter(|_| key != "model");
+            let value = number.map_or_else(|| text.into(), toml::Value::Integer);
+            match key.strip_prefix("symbols.") {
+                Some("") => return Err("`symbols.` needs a name, as in symbols.n_blocks=8".into()),
+                Some(name) => symbols.insert(name.into(), value),
+                None => table.insert(key.into(), value),
+            };
+        }
+        if table.insert("symbols".into(), symbols.into()).is_some() {
+            return Err("`symbols` needs a name, as in symbols.n_blocks=8".into());
+        }
+        // Through text, since `model` wants to know its place.
+        let mut scale = toml::from_str(&table.to_string()).map_err(|error| reworded(&error))?;
+        self.read_model(cwd, &mut scale).map_err(|(_, why)| why)?;
+        Ok(scale)
+    }
+
+    /// The error has the place of the model's path.
+    fn read_model(self, base: &Path, scale: &mut ScaleTable) -> Result<(), (Range<usize>, String)> {
+        let Some(written) = &scale.model else { return Ok(()) };
+        let path = absolute(base, written.get_ref());
+        let in_folder = Some(path.join("config.json")).filter(|it| self.provider.is_file(it));
+        let axes = match self.provider.read(&in_folder.unwrap_or(path)) {
+            Ok(bytes) => model::axes(&bytes),
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                Err("does not exist; name a config.json on this machine".into())
+            }
+            Err(error) => Err(format!("cannot be read: {error}")),
+        };
+        let name = written.get_ref().display();
+        scale.axes = axes.map_err(|why| (written.span(), format!("the model `{name}` {why}")))?;
+        Ok(())
     }
 }
 
@@ -107,8 +156,7 @@ impl Document<'_> {
     }
 
     fn toml_error(&self, error: &toml::de::Error) -> SettingsError {
-        let message = with_nearest(error.message()).unwrap_or_else(|| error.message().into());
-        self.error(error.span().unwrap_or_default(), message)
+        self.error(error.span().unwrap_or_default(), reworded(error))
     }
 
     fn error(&self, span: Range<usize>, message: String) -> SettingsError {
@@ -117,12 +165,18 @@ impl Document<'_> {
     }
 }
 
+fn reworded(error: &toml::de::Error) -> String {
+    with_nearest(error.message()).unwrap_or_else(|| error.message().into())
+}
+
 /// Rewords serde's "unknown field `x`, expected one of `a`, `b`".
 fn with_nearest(message: &str) -> Option<String> {
     let (kind, rest) = [("unknown field `", "key"), ("unknown variant `", "value")]
         .into_iter()
         .find_map(|(start, kind)| Some((kind, message.strip_prefix(start)?)))?;
     let (word, expected) = rest.rsplit_once("`, expected ")?;
-    let nearest = nearest(word, expected.split('`').skip(1).step_by(2))?;
-    Some(format!("unknown {kind} `{word}`; did you mean `{nearest}`? Expected {expected}"))
+    Some(match nearest(word, expected.split('`').skip(1).step_by(2)) {
+        Some(it) => format!("unknown {kind} `{word}`; did you mean `{it}`? Expected {expected}"),
+        None => format!("unknown {kind} `{word}`; expected {expected}"),
+    })
 }

@@ -1,7 +1,10 @@
 //! Settings: from a file, those that it extends and the command line, to what holds for one path.
 
 mod load;
+mod model;
 mod patterns;
+mod scale;
+mod size;
 mod table;
 mod values;
 
@@ -9,11 +12,12 @@ use std::path::{Path, PathBuf};
 
 pub(super) use load::{FILE_NAMES, Loader};
 pub(super) use patterns::Patterns;
+pub(super) use scale::ScaleTable;
 use table::{Override, Table};
 use values::RuleName;
 
 use super::absolute;
-use crate::analysis::Assumptions;
+use crate::analysis::{Assumptions, grouped};
 use crate::domain::Given;
 use crate::report::{Confidence, Rule};
 
@@ -54,6 +58,7 @@ pub(super) struct Settings {
 }
 
 struct Layer {
+    path: PathBuf,
     folder: PathBuf,
     table: Table,
     exclude: Patterns,
@@ -71,27 +76,56 @@ pub(super) struct FileSettings {
 }
 
 impl Settings {
+    /// The file that was found or named.
+    pub fn path(&self) -> Option<&Path> {
+        self.layers.last().map(|layer| &*layer.path)
+    }
+
     /// `None` for a manifest that has no widthlint table.
     pub fn load(loader: Loader, path: &Path) -> Result<Option<Self>, SettingsError> {
         let layers = loader.layers(path, &[])?;
         Ok((!layers.is_empty()).then_some(Self { layers }))
     }
 
-    pub fn for_file(&self, all: &[&'static Rule], root: &Path, file: &Path) -> FileSettings {
+    /// `asked` is the scale that the command line gives.
+    pub fn for_file(
+        &self,
+        all: &[&'static Rule],
+        asked: &ScaleTable,
+        root: &Path,
+        file: &Path,
+    ) -> FileSettings {
+        let overrides: Vec<_> = self.overrides(root, file).collect();
+        FileSettings { is_test: self.is_test(root, file), ..self.under(&overrides, all, asked) }
+    }
+
+    /// What holds where no override does.
+    pub fn in_general(&self, all: &[&'static Rule], asked: &ScaleTable) -> FileSettings {
+        self.under(&[], all, asked)
+    }
+
+    fn under(
+        &self,
+        overrides: &[&Override],
+        all: &[&'static Rule],
+        asked: &ScaleTable,
+    ) -> FileSettings {
+        let general = self.layers.iter().flat_map(|layer| &layer.table.scale);
+        let local = overrides.iter().flat_map(|entry| &entry.scale);
+        let given = scale::given(general.chain(local).chain([asked]));
         let mut result = FileSettings {
             rules: all.to_vec(),
             confidence: Confidence::Likely,
-            is_test: self.is_test(root, file),
-            assumptions: Assumptions::default(),
-            given: Given::default(),
+            is_test: None,
+            assumptions: Assumptions { scale: scale::scale(&given), ..Assumptions::default() },
+            given,
         };
         for Layer { table, .. } in &self.layers {
             result.choose(all, &table.select, &table.ignore, table.confidence);
             table.apply(&mut result.assumptions);
         }
-        for entry in self.overrides(root, file) {
+        for entry in overrides {
             result.choose(all, &entry.select, &entry.ignore, entry.confidence);
-            entry.scale.iter().for_each(|scale| scale.apply(&mut result.assumptions.scale));
         }
         result
     }
@@ -134,6 +168,20 @@ impl Settings {
 }
 
 impl FileSettings {
+    /// Says which chosen rule has nothing to find at this scale, and why.
+    pub fn scale_warning(&self) -> Option<String> {
+        let elements = self.assumptions.scale.tensor_elements;
+        let rule = self.rules.iter().find(|rule| rule.name == "kernel-offset")?;
+        (elements <= 1 << 31).then(|| {
+            format!(
+                "`tensor-elements` is {}, so every offset fits in 32 bits and `{}` finds nothing; \
+                 raise it, or ignore the rule",
+                grouped(elements.into()),
+                rule.name
+            )
+        })
+    }
+
     fn choose(
         &mut self,
         all: &[&'static Rule],

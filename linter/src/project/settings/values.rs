@@ -13,7 +13,7 @@ pub(super) struct RuleName(pub Spanned<String>);
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "Value")]
-pub(super) struct Size(pub u64);
+pub(in crate::project) struct Size(pub u64);
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "Value")]
@@ -27,19 +27,16 @@ impl TryFrom<Value> for Size {
     type Error = String;
 
     fn try_from(value: Value) -> Result<Self, String> {
-        let power = |text: &str| {
-            let (base, exponent) = text.split_once('^')?;
-            base.trim().parse::<u64>().ok()?.checked_pow(exponent.trim().parse().ok()?)
-        };
         let size = match &value {
             Value::Integer(size) => u64::try_from(*size).ok(),
             Value::Float(size) if size.fract() == 0.0 => u64::try_from(*size as u128).ok(),
-            Value::String(text) => power(text),
+            Value::String(text) => super::size::parse(text),
             _ => None,
         };
         size.filter(|&size| size > 0).map(Self).ok_or_else(|| {
             format!(
-                "{value} is no size; write a positive whole number such as 50_000, 1e12 or \"2^40\""
+                "{value} is no size; write a positive whole number below 2^64, such as 50_000, \
+                 1e12, \"128Ki\", \"10T\" or \"2^40\""
             )
         })
     }
@@ -86,7 +83,7 @@ macro_rules! schemas {
 
 schemas! {
     RuleName => {"type": "string"}
-    Size => {"type": ["integer", "string"], "minimum": 1, "pattern": r"^ *\d+ *\^ *\d+ *$"}
+    Size => {"type": ["integer", "string"], "minimum": 1, "pattern": r"^ *\d"}
     Release => {"type": "string", "pattern": r"^\d+(\.\d+){0,2}$"}
     PointerWidth => {"enum": [32, 64]}
 }
