@@ -20,8 +20,10 @@ use crate::transport::{Inbox, Reply, error, notify, send};
 use crate::workspace::Workspace;
 use crate::{actions, diagnostics, hover};
 
-/// How often settings, baselines and imported files are compared with the disk.
+/// How often settings, baselines and the code that was read are compared with the disk.
 const DISK_INTERVAL: Duration = Duration::from_secs(1);
+/// In a large project it is less often: the pause is this many times as long as the comparison.
+const DISK_PAUSE_FACTOR: u32 = 30;
 
 pub(crate) struct Session {
     client: Client,
@@ -133,8 +135,8 @@ impl Session {
         match self.workspace.next_due() {
             Some((due, path)) if due <= now => self.bring_up_to_date(&path, inbox),
             _ if self.disk_due <= now => {
-                self.disk_due = now + DISK_INTERVAL;
                 self.workspace.follow_disk();
+                self.disk_due = now + DISK_INTERVAL.max(now.elapsed() * DISK_PAUSE_FACTOR);
             }
             _ => {}
         }

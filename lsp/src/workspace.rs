@@ -11,9 +11,9 @@ use widthlint_linter::Language;
 use widthlint_linter::project::{FileReport, Options, Project, absolute, language_of};
 
 use crate::client::{file_path, file_uri};
-use crate::files::Files;
+use crate::files::{Changes, Files};
 
-/// The pause in typing after which the files that import the edited one are checked again.
+/// The pause in typing after which the files that depend on the edited one are checked again.
 const IMPORTERS_WAIT: Duration = Duration::from_millis(200);
 
 pub(crate) struct Document {
@@ -65,7 +65,9 @@ impl Workspace {
         let document =
             Document { uri, version, due: None, delivered: None, language, report: None };
         self.documents.insert(path.clone(), document);
-        if !path.is_file() || self.files.disk_has_changed() {
+        if path.is_file() {
+            self.follow_disk();
+        } else {
             self.reload();
         }
         self.edit(&path, version, text);
@@ -88,8 +90,9 @@ impl Workspace {
     }
 
     pub fn follow_disk(&mut self) {
-        if self.files.disk_has_changed() {
-            self.reload();
+        match self.files.take_changes() {
+            Changes::Local(paths) => paths.iter().for_each(|path| self.invalidate(path)),
+            Changes::General => self.reload(),
         }
     }
 
@@ -106,6 +109,9 @@ impl Workspace {
         for document in self.documents.values_mut() {
             if document.report.as_ref().is_none_or(imports_it) {
                 document.expire(IMPORTERS_WAIT);
+            } else {
+                // The file may have come to call it, which `report` finds out.
+                document.due.get_or_insert_with(|| Instant::now() + IMPORTERS_WAIT);
             }
         }
     }
@@ -151,10 +157,11 @@ impl Workspace {
     }
 
     pub fn report(&mut self, path: &Path) -> Rc<FileReport> {
-        if let Some(report) = &self.document(path).report {
-            return report.clone();
-        }
+        let known = self.document(path).report.clone();
         let project = self.project(path);
+        if let Some(report) = known.filter(|_| !project.has_other_callers(path)) {
+            return report;
+        }
         let report =
             if project.is_excluded(path) { FileReport::default() } else { project.check(path) };
         self.document(path).report.insert(report.into()).clone()

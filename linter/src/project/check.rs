@@ -1,5 +1,6 @@
 //! One file, from its bytes to what is shown.
 
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -101,8 +102,15 @@ impl Project {
     }
 
     fn try_report(&self, path: &Path, bytes: Option<Vec<u8>>) -> Result<FileReport, Skip> {
-        let settings = self.file_settings(path).map_err(Skip::Settings)?;
         let read_in = bytes.is_none().then(|| self.imports.generation());
+        // Other bytes say nothing of what the file itself asks for.
+        let note_search = |names| {
+            if read_in.is_some() {
+                self.callers.note_search(path, names);
+            }
+        };
+        note_search(BTreeMap::new());
+        let settings = self.file_settings(path).map_err(Skip::Settings)?;
         let source = self.checked_language(path).and_then(|it| self.decode(path, it, bytes));
         let source = Arc::new(source.map_err(Skip::File)?);
         let mut report = FileReport::default();
@@ -121,7 +129,7 @@ impl Project {
             findings = self.findings(&source, &lowered, &settings)?;
             report.unparsed =
                 lowered.own.module.unparsed.iter().min().map(|it| source.position(it.start));
-            lowered.finish(&mut report);
+            note_search(lowered.finish(&mut report));
         }
 
         let baseline = self.folder_of(path).settings.clone().and_then(|it| self.baseline(&it));

@@ -6,8 +6,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ignore::WalkState;
 
-use super::Project;
 use super::discover::{failure, holds_text};
+use super::{Project, language_of};
 
 /// Extensions of code that is not checked, but that can call code that is.
 const OTHER_CODE: &[&str] =
@@ -21,7 +21,6 @@ pub struct Listing<'a> {
     max_entries: usize,
     entries: AtomicUsize,
     files: Mutex<Vec<PathBuf>>,
-    folders: Mutex<Vec<PathBuf>>,
 }
 
 pub(super) struct Listed {
@@ -37,7 +36,7 @@ impl Listing<'_> {
             if self.is_deep { path.starts_with(self.top) } else { path.parent() == Some(self.top) };
         let mut below_top = path.ancestors().take_while(|&above| above != self.top);
         if is_within
-            && self.is_code(path)
+            && is_code(path)
             && !below_top.any(|above| self.project.settings_exclude(above, above != path))
             && self.counts_one_more()
         {
@@ -45,13 +44,9 @@ impl Listing<'_> {
         }
     }
 
-    /// The folders that `Disk` has read, in which a new file would join the project.
-    pub fn folders(&self) -> Vec<PathBuf> {
-        lock(&self.folders).clone()
-    }
-
-    /// Says whether every folder could be read.
-    pub(super) fn add_from_disk(&self) -> bool {
+    /// Adds the disk's files, and says whether every folder could be read. `on_folder` is told of
+    /// each folder in which a new file would join the project, before that folder is read.
+    pub fn add_from_disk(&self, on_folder: impl Fn(&Path) + Sync) -> bool {
         let is_whole = AtomicBool::new(true);
         let mut walker = self.project.walker(self.top);
         walker.max_depth((!self.is_deep).then_some(1)).build_parallel().run(|| {
@@ -72,19 +67,14 @@ impl Listing<'_> {
                     if entry.depth() > 0 && (!self.is_deep || is_excluded(true)) {
                         return WalkState::Skip;
                     }
-                    lock(&self.folders).push(entry.into_path());
-                } else if self.is_code(entry.path()) && holds_text(&entry) && !is_excluded(false) {
+                    on_folder(entry.path());
+                } else if is_code(entry.path()) && holds_text(&entry) && !is_excluded(false) {
                     lock(&self.files).push(entry.into_path());
                 }
                 WalkState::Continue
             })
         });
         is_whole.into_inner()
-    }
-
-    fn is_code(&self, path: &Path) -> bool {
-        self.project.provider.language(path).is_some()
-            || path.extension().is_some_and(|it| OTHER_CODE.iter().any(|other| it == *other))
     }
 
     /// False once the limit is passed.
@@ -96,8 +86,8 @@ impl Listing<'_> {
 impl Project {
     /// Nothing past `max_entries` files and folders, since which were met first is chance.
     pub(super) fn list(&self, top: &Path, is_deep: bool, max_entries: usize) -> Option<Listed> {
-        let (entries, files, folders) = Default::default();
-        let listing = Listing { project: self, top, is_deep, max_entries, entries, files, folders };
+        let (entries, files) = Default::default();
+        let listing = Listing { project: self, top, is_deep, max_entries, entries, files };
         let is_whole = self.provider.list(&listing);
         let mut files = std::mem::take(&mut *lock(&listing.files));
         (listing.entries.into_inner() <= max_entries).then(|| {
@@ -106,6 +96,12 @@ impl Project {
             Listed { files, is_whole }
         })
     }
+}
+
+/// By its name alone, so that opening a file in an editor does not make it a caller.
+fn is_code(path: &Path) -> bool {
+    language_of(path).is_some()
+        || path.extension().is_some_and(|it| OTHER_CODE.iter().any(|other| it == *other))
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -54,7 +54,7 @@ impl SourceProvider for Disk {
     }
 
     fn list(&self, listing: &Listing) -> bool {
-        listing.add_from_disk()
+        listing.add_from_disk(|_| {})
     }
 }
 

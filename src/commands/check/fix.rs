@@ -100,6 +100,7 @@ impl Check<'_> {
         reports.par_iter_mut().for_each(|report| {
             if touched.contains(&report.path)
                 || report.consulted.iter().any(|other| touched.contains(&**other))
+                || self.session.project.has_other_callers(&report.path)
             {
                 *report = self.file(&report.path);
             }

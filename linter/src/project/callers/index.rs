@@ -11,8 +11,8 @@ use super::words::{self, Words};
 use super::{Limit, MAX_CALLER_BYTES, Scope};
 use crate::Language;
 use crate::analysis::Standing;
-use crate::project::Project;
 use crate::project::listing::Listed;
+use crate::project::{Project, language_of};
 use crate::report::Source;
 
 /// Starting a thread pays from about this many files on.
@@ -158,7 +158,7 @@ impl Index {
 /// A file, its postings and how many bytes were read.
 fn read(project: &Project, scope: &Scope, number: usize, path: &Path) -> (File, Vec<u64>, usize) {
     let (provider, path) = (&project.provider, Arc::<Path>::from(path));
-    let language = provider.language(&path);
+    let language = language_of(&path);
     let (state, postings, length) = match provider.read(&path) {
         Ok(bytes) => {
             let source =

@@ -169,10 +169,9 @@ impl Project {
         name: &str,
     ) -> (Mentions, Option<Limit>) {
         let own = index.number_of(from);
-        let (language, standing) = match own {
-            Some(own) => (index.files[own].language, index.files[own].standing),
-            None => (self.provider.language(from), self.standing(&scope.top, from)),
-        };
+        let language = self.provider.language(from);
+        let standing =
+            own.map_or_else(|| self.standing(&scope.top, from), |own| index.files[own].standing);
         let counts = |other: Standing| other == Standing::Product || other == standing;
         // The neighbours of an excluded file are not listed either.
         let mut is_complete = scope.is_project

@@ -99,11 +99,12 @@ impl<'a> Lowered<'a> {
         }
     }
 
-    pub fn finish(self, report: &mut FileReport) {
+    /// Gives the names whose callers were looked for, each with its answer.
+    pub fn finish(self, report: &mut FileReport) -> BTreeMap<Name, Mentions> {
         report.consulted =
             self.asked.into_inner().into_keys().filter(|it| it != self.path).collect();
         report.unresolved = unresolved(&self.own.module.imports, &self.names.into_inner());
-        self.project.callers.note_search(self.path, self.searched.into_inner());
+        self.searched.into_inner()
     }
 }
 
