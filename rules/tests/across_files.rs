@@ -71,3 +71,26 @@ fn files_that_import_each_other_give_the_same_findings_from_any_thread() {
         });
     }
 }
+
+#[test]
+fn a_module_is_found_where_its_path_attribute_puts_it() {
+    let wide = "pub type Total = u64;";
+    for (root, module) in [
+        ("#[path = \"moved.rs\"] mod sizes;", "sizes"),
+        ("#[cfg_attr(unix, path = \"moved.rs\")] mod sizes;", "sizes"),
+        ("#[path = \"parent.rs\"] mod outer;", "outer::moved"),
+    ] {
+        let user = USER.replace("sizes", module);
+        let (folder, project) = project_of(&[
+            ("lib.rs", root),
+            ("user.rs", &user),
+            ("parent.rs", "pub mod moved;"),
+            ("moved.rs", "pub type Total = u32;"),
+        ]);
+        let (user, moved) = (Path::new("user.rs"), folder.path().join("moved.rs"));
+        assert_eq!(rules_of(&project.check(user)), ["narrow-accumulator"], "{root}");
+        std::fs::write(&moved, wide).unwrap();
+        project.invalidate_file(&moved);
+        assert!(rules_of(&project.check(user)).is_empty());
+    }
+}

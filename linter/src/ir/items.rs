@@ -15,6 +15,7 @@ pub(crate) struct Module {
     /// From every scope of the file.
     pub imports: Vec<Import>,
     pub macros: Vec<Macro>,
+    pub placed_modules: Vec<PlacedModule>,
     /// Text that did not parse.
     pub unparsed: Vec<Span>,
     /// Every comment. Filled only when the text mentions `syntax::DIRECTIVE`.
@@ -34,6 +35,7 @@ impl Module {
             constants: Vec::new(),
             imports: Vec::new(),
             macros: Vec::new(),
+            placed_modules: Vec::new(),
             unparsed: Vec::new(),
             comments: Vec::new(),
             statements: Vec::new(),
@@ -48,12 +50,23 @@ pub(crate) struct Function {
     pub span: Span,
     /// The class or `impl` type, without its path or arguments.
     pub owner: Option<Name>,
-
+    /// Whether another file may call it. In Rust: plain `pub`, of a trait or its `impl`, `main`,
+    /// or exported. In C++: all but `static` functions, anonymous namespaces and private members.
+    /// In Python: `__dunder__` names and those without a leading underscore.
+    #[allow(dead_code)]
+    pub is_public: bool,
     pub role: FunctionRole,
     /// Paths of decorators and attributes, without their arguments: `triton.jit`, `cube`, `test`.
     pub attributes: Vec<Name>,
     /// Names of the type and constant parameters, those of its `impl` or class template too.
     pub generics: Vec<Name>,
+    /// Those of `generics` that are values: `const N: usize`, `int N`.
+    #[allow(dead_code)]
+    pub value_generics: Vec<Name>,
+    /// What is written of each of `generics`: each trait bound in Rust, the default of a type in
+    /// C++, and the type of a value in both.
+    #[allow(dead_code)]
+    pub bounds: Vec<(Name, Type)>,
     /// Without the receiver. In the body the receiver is `self` in every language.
     pub params: Vec<Param>,
     pub has_receiver: bool,
@@ -85,6 +98,15 @@ pub(crate) struct Param {
     pub default: Option<Body>,
     /// `#[comptime]` in cubecl.
     pub is_compile_time: bool,
+    /// `&`, `&mut`, and C++'s `&&`.
+    #[allow(dead_code)]
+    pub is_reference: bool,
+    /// `&mut`, or a C++ reference to what is not `const`.
+    #[allow(dead_code)]
+    pub is_mutable_reference: bool,
+    /// `*args`, `**kwargs`, or a C++ pack.
+    #[allow(dead_code)]
+    pub is_variadic: bool,
 }
 
 /// A struct, class or union. A Rust enum variant with fields is one too, under the variant's name.
@@ -92,6 +114,9 @@ pub(crate) struct Param {
 pub(crate) struct Record {
     pub name: Name,
     pub generics: Vec<Name>,
+    /// As in `Function`.
+    #[allow(dead_code)]
+    pub bounds: Vec<(Name, Type)>,
     pub bases: Vec<Name>,
     /// Decorators, attributes and derived traits: `dataclass`, `Serialize`, `prost.Message`.
     pub attributes: Vec<Name>,
@@ -115,6 +140,9 @@ pub(crate) struct Field {
 pub(crate) struct Alias {
     pub name: Name,
     pub owner: Option<Name>,
+    /// Its own parameters, without those of its owner.
+    #[allow(dead_code)]
+    pub generics: Vec<Name>,
     /// The function in which alone it holds.
     pub scope: Option<Span>,
     pub ty: Type,
@@ -130,6 +158,9 @@ pub(crate) struct Constant {
     pub owner: Option<Name>,
     pub ty: Option<Type>,
     pub value: Option<Body>,
+    /// `static mut`, or a C++ variable that is neither `const` nor `constexpr`.
+    #[allow(dead_code)]
+    pub is_mutable: bool,
 }
 
 /// | Source | `binding` | `path` |
@@ -148,7 +179,16 @@ pub(crate) struct Import {
     pub path: Name,
 }
 
-/// A function-like C macro whose replacement parses as an expression or as statements.
+/// Rust's `#[path = "file"] mod name;`.
+#[derive(Clone, Debug)]
+pub(crate) struct PlacedModule {
+    /// After the inline modules around it: `inner.name`.
+    pub path: Name,
+    pub file: Name,
+}
+
+/// A function-like C macro whose replacement parses as an expression or as statements. The head of
+/// a loop or an `if` is given an empty body, and a statement under it is a `ForEach` over the call.
 #[derive(Clone, Debug)]
 pub(crate) struct Macro {
     pub name: Name,

@@ -9,7 +9,8 @@ mod types;
 
 pub(crate) use body::{Arg, Arm, BinaryOp, Body, Kind, Node, NodeId, Pattern, UnaryOp};
 pub(crate) use items::{
-    Alias, Constant, Field, Function, FunctionRole, Import, Macro, Module, Param, Record,
+    Alias, Constant, Field, Function, FunctionRole, Import, Macro, Module, Param, PlacedModule,
+    Record,
 };
 pub(crate) use types::{Type, TypeKind};
 

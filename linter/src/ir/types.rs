@@ -14,7 +14,8 @@ pub(crate) enum TypeKind {
     /// `u32`, `HashMap<K, V>`, `std.atomic<int>`, `tl.constexpr`, `list[int]`. C's keyword types
     /// have one spelling each: `char`, `unsigned char`, `short`, `unsigned short`, `int`,
     /// `unsigned int`, `long`, `unsigned long` (also for `long long`). `impl Trait<Item = T>` is
-    /// the trait's name with `T` as its argument.
+    /// the trait's name with `T` as its argument. A number among generic arguments is named by its
+    /// decimal digits.
     Named {
         name: Name,
         args: Vec<Type>,
@@ -32,6 +33,10 @@ pub(crate) enum TypeKind {
 impl Type {
     pub fn named(name: &str, span: Span) -> Self {
         Self { kind: TypeKind::Named { name: name.into(), args: Vec::new() }, span }
+    }
+
+    pub fn number(value: i128, span: Span) -> Self {
+        Self::named(&compact_str::format_compact!("{value}"), span)
     }
 
     /// The name of a named type, volatile or not.

@@ -1,6 +1,7 @@
 //! Source text to IR. The only code that imports a parser.
 
 mod cpp;
+mod generics;
 mod nesting;
 mod parse;
 mod python;

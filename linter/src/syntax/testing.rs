@@ -1,7 +1,7 @@
 //! What the front ends' tests share.
 
 use super::STACK_BYTES;
-use crate::ir::{Body, Kind, Module, NodeId};
+use crate::ir::{Body, Function, Kind, Module, Name, NodeId, Param, Type, TypeKind};
 
 /// Runs on a thread with the stack that lowering may need.
 pub(super) fn with_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
@@ -33,4 +33,42 @@ pub(super) fn body_of(module: &Module, name: &str) -> String {
     let body = function.body.as_ref().unwrap();
     let block = show(body, body.root());
     block["(Block".len()..block.len() - 1].trim().to_owned()
+}
+
+pub(super) fn public_functions(module: &Module) -> Vec<&str> {
+    let public = module.functions.iter().filter(|function| function.is_public);
+    public.map(|function| function.name.as_str()).collect()
+}
+
+pub(super) fn mutable_constants(module: &Module) -> Vec<&str> {
+    let mutable = module.constants.iter().filter(|constant| constant.is_mutable);
+    mutable.map(|constant| constant.name.as_str()).collect()
+}
+
+/// A named type with its arguments.
+pub(super) fn show_type(ty: &Type) -> String {
+    match &ty.kind {
+        TypeKind::Named { name, args } if args.is_empty() => name.to_string(),
+        TypeKind::Named { name, args } => {
+            format!("{name}<{}>", args.iter().map(show_type).collect::<Vec<_>>().join(", "))
+        }
+        _ => "_".into(),
+    }
+}
+
+pub(super) fn show_bounds(bounds: &[(Name, Type)]) -> Vec<String> {
+    bounds.iter().map(|(name, bound)| format!("{name}: {}", show_type(bound))).collect()
+}
+
+/// How each parameter is passed.
+pub(super) fn passing(function: &Function) -> Vec<String> {
+    let marks = |param: &Param| {
+        let marks = [
+            (param.is_reference, "&"),
+            (param.is_mutable_reference, "mut"),
+            (param.is_variadic, "..."),
+        ];
+        marks.into_iter().filter_map(|(holds, mark)| holds.then_some(mark)).collect()
+    };
+    function.params.iter().map(marks).collect()
 }

@@ -5,6 +5,7 @@
 
 mod cache;
 mod manifest;
+mod placed;
 mod python;
 mod rust;
 
@@ -125,7 +126,8 @@ fn unresolved(imports: &[Import], names: &BTreeMap<String, bool>) -> Vec<String>
 
 impl Imports for Lowered<'_> {
     fn summary(&self, from: &Path, name: &str) -> Option<Arc<Summary>> {
-        let summary = self.project.resolve(from, name).and_then(|path| self.file(&path));
+        let path = self.project.resolve(from, name).or_else(|| self.placed_module(from, name));
+        let summary = path.and_then(|path| self.file(&path));
         if *from == **self.path {
             self.names.borrow_mut().insert(name.into(), summary.is_some());
         }

@@ -1,6 +1,7 @@
 //! `#include` and `#define`.
 
-use super::disguise::Decorators;
+use rustc_hash::FxHashMap;
+
 use super::grammar::{Node, Slot, Syntax};
 use super::tokens::{Class, Directive, Token};
 use super::words::{Meaning, builtin_decoration, is_builtin_type};
@@ -34,18 +35,54 @@ fn definition<'a>(text: &str, directive: &'a Directive) -> Option<Definition<'a>
     Some(Definition { name: *name, params: None, replacement: rest })
 }
 
-/// The macros that stand for `__device__`, `inline`, attributes and their like.
-pub(super) fn decorators<'a>(text: &'a str, directives: &[Directive]) -> Decorators<'a> {
-    let mut found = Decorators::default();
+type Decorators<'a> = FxHashMap<&'a str, Meaning>;
+
+/// What the file's own definitions tell of the syntax around their uses.
+#[derive(Default)]
+pub(super) struct OwnMacros<'a> {
+    /// Those that stand for `__device__`, `inline`, attributes and their like.
+    pub decorators: Decorators<'a>,
+    /// For each that takes arguments, whether it ends in the head of a loop or an `if`.
+    pub is_head: FxHashMap<&'a str, bool>,
+}
+
+pub(super) fn own_macros<'a>(text: &'a str, directives: &[Directive]) -> OwnMacros<'a> {
+    let mut found = OwnMacros::default();
     for macro_ in directives.iter().filter_map(|directive| definition(text, directive)) {
         let name = macro_.name.word(text);
-        if macro_.params.is_none()
-            && let Some(meaning) = decoration_in(text, macro_.replacement, &found)
-        {
-            found.entry(name).and_modify(|other| *other = meaning.max(*other)).or_insert(meaning);
+        if macro_.params.is_some() {
+            let is_head = match last_callee(text, macro_.replacement) {
+                "for" | "while" | "if" | "constexpr" => Some(true),
+                "" => Some(false),
+                other => found.is_head.get(other).copied(),
+            };
+            if let Some(is_head) = is_head {
+                *found.is_head.entry(name).or_default() |= is_head;
+            }
+        } else if let Some(meaning) = decoration_in(text, macro_.replacement, &found.decorators) {
+            let known = found.decorators.entry(name).or_insert(meaning);
+            *known = meaning.max(*known);
         }
     }
     found
+}
+
+/// The word before the parentheses that end the tokens, unless it is the `while` of a `do`.
+fn last_callee<'a>(text: &'a str, tokens: &[Token]) -> &'a str {
+    let mut depth = 0;
+    let open = tokens.iter().rposition(|token| {
+        depth += token.nesting();
+        depth == 0
+    });
+    let Some((callee, before)) =
+        open.filter(|&open| tokens[open].is(b'(')).and_then(|open| tokens[..open].split_last())
+    else {
+        return "";
+    };
+    let ends_do = callee.word(text) == "while"
+        && before.last().is_some_and(|it| it.is_any(b";}"))
+        && before.iter().any(|token| token.word(text) == "do");
+    if ends_do { "" } else { callee.word(text) }
 }
 
 /// What the tokens mean, if they are all decorations.
@@ -66,7 +103,9 @@ fn decoration_in(text: &str, tokens: &[Token], known: &Decorators) -> Option<Mea
 
 fn spells_type(text: &str, tokens: &[Token]) -> bool {
     let last = tokens.last().map_or("", |token| token.word(text));
-    (is_builtin_type(last) || last.ends_with("_t"))
+    (is_builtin_type(last)
+        || last.ends_with("_t")
+        || matches!(last, "uchar" | "ushort" | "uint" | "ulong"))
         && tokens.iter().all(|token| token.class == Class::Word || token.is(b':'))
 }
 
@@ -84,7 +123,7 @@ impl File<'_> {
             module.imports.extend(path.map(|path| Import { binding: None, path: path.into() }));
         }
         match definition(self.text, directive) {
-            Some(macro_) if !self.decorators.contains_key(macro_.name.word(self.text)) => {
+            Some(macro_) if !self.macros.decorators.contains_key(macro_.name.word(self.text)) => {
                 self.lower_definition(&macro_, directive.span, module)
             }
             _ => Ok(()),
@@ -110,7 +149,13 @@ impl File<'_> {
             let Some(wrapper) = root.named_children().next() else { return };
             if let Some(ty) = wrapper.field(Slot::Type).filter(|_| is_type) {
                 let ty = lowerer.ty(ty);
-                lowerer.module.aliases.push(Alias { name, owner: None, scope: None, ty });
+                lowerer.module.aliases.push(Alias {
+                    name,
+                    owner: None,
+                    generics: Vec::new(),
+                    scope: None,
+                    ty,
+                });
                 return;
             }
             let Some(block) = wrapper.field(Slot::Body) else { return };
@@ -132,6 +177,7 @@ impl File<'_> {
                     owner: None,
                     ty: None,
                     value,
+                    is_mutable: false,
                 });
             }
         })

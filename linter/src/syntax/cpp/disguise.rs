@@ -2,8 +2,8 @@
 //! read back from the real text. What the grammar would trip on, mostly macros, is left out or
 //! respelled.
 
-use rustc_hash::FxHashMap;
-
+use super::directives::OwnMacros;
+use super::squeeze::Insertion;
 use super::tokens::{Class, Token};
 use super::words::{
     DECORATOR_ENDINGS, Meaning, builtin_decoration, is_builtin_type, is_opener, is_operator,
@@ -19,24 +19,23 @@ pub(super) struct Decoration {
     pub before: u32,
 }
 
-/// The file's own macros that expand to nothing but decorations.
-pub(super) type Decorators<'a> = FxHashMap<&'a str, Meaning>;
-
 pub(super) struct Disguise {
     pub bytes: Vec<u8>,
     /// The offset in the file of the first byte.
     pub origin: usize,
     pub decorations: Vec<Decoration>,
+    pub insertions: Vec<Insertion>,
 }
 
 const LONGEST_CHAIN: usize = 256;
 
 /// Disguises the tokens, which lie within `extent`.
-pub(super) fn write(text: &str, tokens: &[Token], extent: Span, known: &Decorators) -> Disguise {
+pub(super) fn write(text: &str, tokens: &[Token], extent: Span, known: &OwnMacros) -> Disguise {
     let disguise = Disguise {
         bytes: vec![b' '; extent.range().len()],
         origin: extent.start as usize,
         decorations: Vec::new(),
+        insertions: Vec::new(),
     };
     let mut writer = Writer {
         text,
@@ -55,7 +54,8 @@ pub(super) fn write(text: &str, tokens: &[Token], extent: Span, known: &Decorato
     let mut macro_calls: Vec<usize> = Vec::new();
     let mut block_ends: Vec<usize> = Vec::new();
     while let Some(&token) = tokens.get(at) {
-        if let Some((meaning, next)) = writer.decoration(at) {
+        let is_head = writer.is_loop_head(at);
+        if !is_head && let Some((meaning, next)) = writer.decoration(at) {
             let start = token.span.start;
             writer.disguise.decorations.push(Decoration { meaning, start, before: u32::MAX });
             at = next;
@@ -67,6 +67,15 @@ pub(super) fn write(text: &str, tokens: &[Token], extent: Span, known: &Decorato
         unattached = writer.disguise.decorations.len();
         if writer.is_stray_semicolon(at) {
             at += 1;
+            continue;
+        }
+        if is_head {
+            writer.insert_before(at, " while(");
+            writer.insert_after(writer.closers[at + 1], ")");
+            writer.copy(token);
+            writer.copy(tokens[at + 1]);
+            macro_calls.push(at + 1);
+            at += 2;
             continue;
         }
         if let Some(comma) = writer.statements_argument(at) {
@@ -122,7 +131,7 @@ struct Braces {
 struct Writer<'a> {
     text: &'a str,
     tokens: &'a [Token],
-    known: &'a Decorators<'a>,
+    known: &'a OwnMacros<'a>,
     closers: Vec<usize>,
     /// The last token written.
     previous: Option<Token>,
@@ -145,6 +154,42 @@ impl<'a> Writer<'a> {
 
     fn place(&mut self, span: Span) -> &mut [u8] {
         &mut self.disguise.bytes[span.start as usize - self.disguise.origin..][..span.range().len()]
+    }
+
+    fn insert_before(&mut self, at: usize, text: &'static str) {
+        let offset = self.tokens[at].span.start as usize - self.disguise.origin;
+        self.disguise.insertions.push(Insertion { offset, text, is_suffix: false });
+    }
+
+    fn insert_after(&mut self, at: usize, text: &'static str) {
+        let offset = self.tokens[at].span.end as usize - self.disguise.origin;
+        self.disguise.insertions.push(Insertion { offset, text, is_suffix: true });
+    }
+
+    fn starts_statement(&self) -> bool {
+        self.previous.is_none_or(|token| token.is_any(b";{}):"))
+            || matches!(self.previous_word(), "else" | "do")
+    }
+
+    /// Whether a macro that heads a statement is called here, as in `EACH(i, n) { ... }`. The
+    /// grammar is shown a `while` with the call as its condition.
+    fn is_loop_head(&self, at: usize) -> bool {
+        let word = self.word(at);
+        if word.is_empty() || !self.is(at + 1, b"(") || self.is_among_declarations() {
+            return false;
+        }
+        let after = self.after_arguments(at);
+        let has_variable = !self.word(at + 2).is_empty() && self.is(at + 3, b",");
+        let is_named = |names: &[&str]| word.split('_').any(|part| names.contains(&part));
+        let is_head = match self.known.is_head.get(word) {
+            Some(&is_head) => is_head,
+            None if self.is(after, b"{") => {
+                has_variable && !word.contains(char::is_lowercase)
+                    || is_named(&["LOOP", "FOR", "FOREACH"])
+            }
+            None => has_variable && !self.word(after).is_empty() && is_named(&["LOOP"]),
+        };
+        is_head && self.starts_statement() && self.statements_argument(at).is_none()
     }
 
     fn copy(&mut self, token: Token) {
@@ -251,7 +296,8 @@ impl<'a> Writer<'a> {
         {
             return Some((meaning, if takes_arguments { after } else { at + 1 }));
         }
-        if let Some(&meaning) = self.known.get(word).filter(|_| !self.is(at + 1, b",)=")) {
+        if let Some(&meaning) = self.known.decorators.get(word).filter(|_| !self.is(at + 1, b",)="))
+        {
             return Some((meaning, after));
         }
         let is_string = |token: &Token| token.class == Class::String;
@@ -316,10 +362,9 @@ impl<'a> Writer<'a> {
     /// Whether a macro whose arguments end before `after` is an attribute and no statement.
     fn call_decorates(&self, at: usize, after: usize) -> bool {
         let next = self.word(after);
-        let starts_statement = self.previous.is_none_or(|token| token.is_any(b";{}):"))
-            || self.previous_word() == "else";
         let ends_line = self.tokens.get(after).is_none_or(|token| token.starts_line);
-        if starts_statement && (ends_line && !self.is(after, b"{:") || self.is(after, b";")) {
+        if self.starts_statement() && (ends_line && !self.is(after, b"{:") || self.is(after, b";"))
+        {
             // Among declarations, a macro holds nothing that can be read unless it has statements.
             return self.is_among_declarations()
                 && !self.tokens[at..after].iter().any(|token| token.is(b';'));

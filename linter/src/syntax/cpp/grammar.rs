@@ -10,6 +10,7 @@ grammar! {
         Error = "ERROR",
         Semicolon = ";",
 
+        Access = "access_specifier",
         AliasDeclaration = "alias_declaration",
         BaseClause = "base_class_clause",
         Class = "class_specifier",
@@ -32,6 +33,7 @@ grammar! {
         TrailingReturn = "trailing_return_type",
         Typedef = "type_definition",
         Union = "union_specifier",
+        VariadicParameter = "variadic_parameter_declaration",
         Using = "using_declaration",
 
         AbstractArray = "abstract_array_declarator",
@@ -134,6 +136,7 @@ grammar! {
         Consequence = "consequence",
         Declarator = "declarator",
         DefaultValue = "default_value",
+        DefaultType = "default_type",
         Designator = "designator",
         Field = "field",
         Function = "function",

@@ -2,6 +2,8 @@
 
 use std::mem;
 
+use rustc_hash::FxHashMap;
+
 use super::grammar::{Node, Slot, Syntax};
 use super::types::{Declared, known};
 use super::words::Meaning;
@@ -11,6 +13,7 @@ use crate::ir::{
     Param, Record, Span, Type,
 };
 use crate::library::words::last_segment;
+use crate::syntax::generics::Generics;
 
 /// Macros of GoogleTest, Catch2, doctest and Boost.Test that open a test's body.
 fn opens_test(name: &str) -> bool {
@@ -22,6 +25,18 @@ fn is_static(declaration: Node) -> bool {
     declaration
         .children()
         .any(|child| child.kind() == Syntax::StorageClass && child.text() == "static")
+}
+
+/// A definition says neither `private` nor, always, `static`: its prototypes do.
+pub(super) fn hide_as_declared(functions: &mut [Function]) {
+    let key = |function: &Function| (function.owner.clone(), function.name.clone());
+    let mut is_public = FxHashMap::<_, bool>::default();
+    for prototype in functions.iter().filter(|function| function.body.is_none()) {
+        *is_public.entry(key(prototype)).or_default() |= prototype.is_public;
+    }
+    for function in functions {
+        function.is_public &= is_public.get(&key(function)) != Some(&false);
+    }
 }
 
 impl Lowerer<'_> {
@@ -58,13 +73,20 @@ impl Lowerer<'_> {
             return;
         }
         match node.kind() {
-            Syntax::Error
-            | Syntax::DeclarationList
-            | Syntax::Friend
-            | Syntax::Block
-            | Syntax::Labeled => return self.items(node),
+            Syntax::Error | Syntax::DeclarationList | Syntax::Block | Syntax::Labeled => {
+                return self.items(node);
+            }
             Syntax::Namespace | Syntax::Linkage => {
-                node.fields(Slot::Body).for_each(|body| self.item(body))
+                let is_anonymous =
+                    node.kind() == Syntax::Namespace && node.field(Slot::Name).is_none();
+                self.scoped(
+                    |scope| scope.is_in_anonymous_namespace |= is_anonymous,
+                    |lowerer| node.fields(Slot::Body).for_each(|body| lowerer.item(body)),
+                )
+            }
+            Syntax::Friend => {
+                return self
+                    .scoped(|scope| scope.is_private = false, |lowerer| lowerer.items(node));
             }
             Syntax::Template => return self.template(node),
             Syntax::FunctionDefinition => {
@@ -88,15 +110,24 @@ impl Lowerer<'_> {
 
     fn template(&mut self, node: Node) {
         let parameters = node.fields(Slot::Parameters).flat_map(Node::named_children);
-        let names = parameters.filter_map(|parameter| match parameter.field(Slot::Declarator) {
-            Some(declarator) => self.declared(parameter, Some(declarator)).name,
-            None if parameter.field(Slot::Type).is_some() => None,
-            None => parameter.child(Syntax::TypeName),
-        });
-        let names: Vec<Name> = names.map(|name| self.source(name).into()).collect();
+        let mut generics = self.scope.generics.clone();
+        for parameter in parameters {
+            if let Some(declarator) = parameter.field(Slot::Declarator) {
+                let Declared { name, ty, .. } = self.declared(parameter, Some(declarator));
+                if let Some(name) = name {
+                    generics.add_value(self.source(name).into(), known(ty));
+                }
+            } else if parameter.field(Slot::Type).is_none()
+                && let Some(name) =
+                    parameter.child(Syntax::TypeName).filter(|it| it.slot() != Slot::DefaultType)
+            {
+                let default = parameter.field(Slot::DefaultType).and_then(|ty| known(self.ty(ty)));
+                generics.add_type(self.source(name).into(), default);
+            }
+        }
         let start = self.full_span(node).start;
         let enter = |scope: &mut Scope| {
-            scope.generics.extend(names);
+            scope.outer_generics = mem::replace(&mut scope.generics, generics).names.len();
             scope.template_start = Some(start);
         };
         self.scoped(enter, |lowerer| lowerer.items(node));
@@ -115,7 +146,12 @@ impl Lowerer<'_> {
 
     fn alias(&mut self, name: Node, ty: Type) {
         let (owner, scope) = (self.scope.owner.clone(), self.scope.function);
-        self.module.aliases.push(Alias { name: self.source(name).into(), owner, scope, ty });
+        let own = self
+            .scope
+            .template_start
+            .map(|_| &self.scope.generics.names[self.scope.outer_generics..]);
+        let (name, generics) = (self.source(name).into(), own.unwrap_or_default().to_vec());
+        self.module.aliases.push(Alias { name, owner, generics, scope, ty });
     }
 
     fn typedef(&mut self, node: Node) {
@@ -160,7 +196,8 @@ impl Lowerer<'_> {
             if is_member && !is_static(node) {
                 fields.push(Field { name, span, ty, default: value, is_public: true });
             } else {
-                self.module.constants.push(Constant { name, span, owner, ty, value });
+                let is_mutable = !declared.is_const;
+                self.module.constants.push(Constant { name, span, owner, ty, value, is_mutable });
             }
         }
         fields
@@ -189,11 +226,14 @@ impl Lowerer<'_> {
             .unwrap_or_default();
         let bases = node.child(Syntax::BaseClause).into_iter().flat_map(Node::named_children);
         let bases = bases.filter_map(|base| self.ty(base).name().map(Name::from)).collect();
-        let mut record =
-            Record { name, generics: self.scope.generics.clone(), bases, ..Record::default() };
+        let Generics { names: generics, bounds, .. } = self.scope.generics.clone();
+        let mut record = Record { name, generics, bounds, bases, ..Record::default() };
         self.note_statement(node);
         let owner = Some(record.name.clone());
-        let enter = |scope: &mut Scope| (scope.owner, scope.template_start) = (owner, None);
+        let enter = |scope: &mut Scope| {
+            (scope.owner, scope.template_start) = (owner, None);
+            scope.is_private = node.kind() == Syntax::Class;
+        };
         self.scoped(enter, |lowerer| lowerer.members(body, &mut record.fields));
         if !record.name.is_empty() && (self.only_around.is_none() || !record.fields.is_empty()) {
             self.module.records.push(record);
@@ -214,6 +254,7 @@ impl Lowerer<'_> {
                         None => fields.extend(self.declaration(member, true)),
                     }
                 }
+                Syntax::Access => self.scope.is_private = member.text() == "private",
                 Syntax::Error => self.members(member, fields),
                 _ => self.item(member),
             }
@@ -247,6 +288,7 @@ impl Lowerer<'_> {
                 owner: owner.clone(),
                 ty: ty.clone(),
                 value,
+                is_mutable: false,
             });
         }
     }
@@ -275,13 +317,18 @@ impl Lowerer<'_> {
         let list = declared.function.and_then(|function| function.field(Slot::Parameters));
         let function = Function {
             is_test: opens_test(&name),
+            is_public: !self.scope.is_in_anonymous_namespace
+                && !self.scope.is_private
+                && (owner.is_some() || !is_static(node)),
             name,
             name_span,
             span: self.full_span(node),
             has_receiver: owner.is_some() && role != FunctionRole::Kernel && !is_static(node),
             owner,
             role,
-            generics: self.scope.generics.clone(),
+            generics: self.scope.generics.names.clone(),
+            value_generics: self.scope.generics.values.clone(),
+            bounds: self.scope.generics.bounds.clone(),
             params: list.map(|list| self.parameters(list)).unwrap_or_default(),
             returns: known(trailing.map_or(declared.ty, |ty| self.ty(ty))),
             ..Function::default()
@@ -298,6 +345,7 @@ impl Lowerer<'_> {
             name_span: self.span(name),
             span: self.span(header).to(self.span(body)),
             is_test: opens_test(name.text()),
+            is_public: !self.scope.is_in_anonymous_namespace,
             ..Function::default()
         };
         if self.is_wanted(body) {
@@ -345,6 +393,9 @@ impl Lowerer<'_> {
                 ty: known(declared.ty),
                 default: default.map(|value| self.detached(|lowerer| lowerer.expression(value))),
                 is_compile_time: false,
+                is_reference: declared.is_reference,
+                is_mutable_reference: declared.is_reference && !declared.is_const,
+                is_variadic: node.kind() == Syntax::VariadicParameter,
             }
         });
         params.collect()

@@ -20,10 +20,12 @@ mod words;
 use std::mem;
 
 use self::conditionals::{Alternatives, Selection};
-use self::disguise::{Decoration, Decorators, Disguise};
+use self::directives::OwnMacros;
+use self::disguise::{Decoration, Disguise};
 use self::grammar::{GRAMMAR, Node, Syntax};
 use self::tokens::Token;
 use self::words::Meaning;
+use super::generics::Generics;
 use super::tree::check_depth;
 use super::{DIRECTIVE, MAX_DEPTH, Refusal, too_deep};
 use crate::ir::{Body, Kind, Language, Module, Name, NodeId, Span};
@@ -34,8 +36,7 @@ pub(super) fn lower(text: &str) -> Result<Module, Refusal> {
     if text.contains(DIRECTIVE) {
         module.comments.clone_from(&tokens.comments);
     }
-    let decorators = directives::decorators(text, &tokens.directives);
-    let file = File { text, decorators };
+    let file = File { text, macros: directives::own_macros(text, &tokens.directives) };
     let mut dead = Vec::new();
     for pass in 0.. {
         let mut selection = conditionals::select(text, &tokens, pass);
@@ -60,6 +61,7 @@ pub(super) fn lower(text: &str) -> Result<Module, Refusal> {
             file.lower_directive(directive, &mut module)?;
         }
     }
+    items::hide_as_declared(&mut module.functions);
     module.unparsed.sort_unstable();
     module.unparsed.dedup();
     Ok(module)
@@ -67,7 +69,7 @@ pub(super) fn lower(text: &str) -> Result<Module, Refusal> {
 
 struct File<'a> {
     text: &'a str,
-    decorators: Decorators<'a>,
+    macros: OwnMacros<'a>,
 }
 
 impl File<'_> {
@@ -99,7 +101,7 @@ impl File<'_> {
                 return Err(too_deep());
             }
         }
-        Ok(disguise::write(self.text, tokens, extent, &self.decorators))
+        Ok(disguise::write(self.text, tokens, extent, &self.macros))
     }
 
     fn parse<'a, T>(
@@ -109,7 +111,7 @@ impl File<'_> {
         lower: impl FnOnce(&mut Lowerer<'a>, Node) -> T,
     ) -> Result<T, Refusal> {
         let disguised = String::from_utf8_lossy(&disguise.bytes);
-        let short = squeeze::squeeze(&disguised);
+        let short = squeeze::squeeze(&disguised, disguise.insertions);
         let tree = GRAMMAR.parse(&short.text)?.stretched(&disguised, &short);
         let mut lowerer = Lowerer {
             text: self.text,
@@ -135,7 +137,12 @@ fn overlaps_any(span: Span, others: &[Span]) -> bool {
 #[derive(Clone, Default)]
 struct Scope {
     owner: Option<Name>,
-    generics: Vec<Name>,
+    generics: Generics,
+    /// How many of them come from around the innermost `template`.
+    outer_generics: usize,
+    is_in_anonymous_namespace: bool,
+    /// Among the private members of the innermost record.
+    is_private: bool,
     function: Option<Span>,
     /// Where the `template` before the declaration starts.
     template_start: Option<u32>,

@@ -84,28 +84,26 @@ impl<'a> Lowerer<'a> {
         started.find(|group| group.span.contains(span))
     }
 
-    /// A macro's call and the block after it: a loop if it is named like `KERNEL_LOOP(i, n)`.
+    /// A macro's call and the block after it.
     fn block_macro(&mut self, header: NodeId, block: Node) -> NodeId {
         let body = self.loop_body(Some(block), block);
         let span = self.body.span(header).to(self.span(block));
-        let name = |id| match self.body.kind(id) {
-            Kind::Path { name, .. } => Some((name.clone(), self.body.span(id))),
+        self.body.push(Kind::Block { statements: vec![header, body], value: None }, span)
+    }
+
+    /// `EACH(i, n) statement`, which was disguised as a `while`.
+    fn macro_loop(&mut self, node: Node, clause: Node) -> Kind {
+        let items = self.condition(clause);
+        let first = match self.body.kind(items) {
+            Kind::Call { args, .. } => args.first().map(|first| first.value),
             _ => None,
         };
-        let kind = match self.body.kind(header) {
-            Kind::Call { callee, args }
-                if name(*callee).is_some_and(|(name, _)| {
-                    name.split('_').any(|word| matches!(word, "LOOP" | "FOR" | "FOREACH"))
-                }) =>
-            {
-                let variable = args.first().and_then(|first| name(first.value));
-                let pattern =
-                    variable.map_or(Pattern::Wildcard, |(name, span)| Pattern::Bind { name, span });
-                Kind::ForEach { pattern, items: header, body, label: None }
-            }
-            _ => Kind::Block { statements: vec![header, body], value: None },
-        };
-        self.body.push(kind, span)
+        let variable = first.and_then(|first| {
+            let name = self.body.kind(first).path()?.into();
+            Some(Pattern::Bind { name, span: self.body.span(first) })
+        });
+        let body = self.loop_body(node.field(Slot::Body), node);
+        Kind::ForEach { pattern: variable.unwrap_or(Pattern::Wildcard), items, body, label: None }
     }
 
     /// A statement as one node.
@@ -200,6 +198,9 @@ impl<'a> Lowerer<'a> {
                 otherwise: node.field(Slot::Alternative).map(|clause| self.statement(clause)),
             },
             Syntax::Switch => self.switch(node, clause),
+            Syntax::While if clause.span().start == node.span().start => {
+                self.macro_loop(node, clause)
+            }
             Syntax::ForRange => {
                 let pattern = self.pattern(self.declared(node, node.field(Slot::Declarator)).name);
                 let items = self.operand(node, Slot::Right);
@@ -278,7 +279,7 @@ impl<'a> Lowerer<'a> {
     fn locals(&mut self, node: Node, statements: &mut Vec<NodeId>) {
         node.fields(Slot::Type).for_each(|specifier| self.item(specifier));
         for declarator in node.fields(Slot::Declarator) {
-            let Declared { name, ty, value, function } = self.declared(node, Some(declarator));
+            let Declared { name, ty, value, function, .. } = self.declared(node, Some(declarator));
             let ty = known(ty);
             let value = match (function, &ty) {
                 (Some(function), Some(ty)) => Some(self.misread_construction(function, ty.clone())),

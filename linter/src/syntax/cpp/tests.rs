@@ -1,7 +1,9 @@
 use std::path::Path;
 
 use crate::ir::{FunctionRole, Kind, Module, TypeKind};
-use crate::syntax::testing::{body_of, show, with_stack};
+use crate::syntax::testing::{
+    body_of, mutable_constants, passing, public_functions, show, show_bounds, show_type, with_stack,
+};
 
 fn lower(text: &str) -> Module {
     let module = with_stack(|| super::lower(text)).unwrap();
@@ -120,6 +122,83 @@ fn records_methods_and_declarations() {
     assert_eq!((run.owner.as_deref(), run.has_receiver), (Some("S"), true));
     let mut nodes = run.body.as_ref().unwrap().nodes();
     assert!(nodes.any(|(_, node)| matches!(node.kind, Kind::Let { is_shared_memory: true, .. })));
+}
+
+#[test]
+fn functions_that_other_files_may_call_are_public() {
+    let module = lower(
+        "void a() {} static void own(); void own() {} namespace { void hidden() {} }
+        namespace n { class C { void secret(); template <class T> void inner() {} friend void b() {}
+            public: static void c() {} private: void late() {} protected: void d() {} }; }
+        struct S { void e() {} }; void n::C::secret() {}",
+    );
+    assert_eq!(public_functions(&module), ["a", "b", "c", "d", "e"]);
+}
+
+#[test]
+fn templates_keep_their_defaults_and_numbers() {
+    let module = lower(
+        "template <typename I = unsigned> struct S {
+            Tile<float, 0x10u, N + 1> tile;
+            using Plain = I;
+            template <class T, int N> using Own = Array<T, N>;
+            template <int kBlock, class T, size_t kRows = 4, class... A>
+            void f(int a, const int& b, int& c, const char*& d, unsigned const&, A&&... e) {
+                k<float, 128><<<1, 2>>>();
+            }
+        };",
+    );
+    let (function, record) = (&module.functions[0], &module.records[0]);
+    assert_eq!(function.generics, ["I", "kBlock", "T", "kRows", "A"]);
+    assert_eq!(function.value_generics, ["kBlock", "kRows"]);
+    assert_eq!(show_bounds(&function.bounds), ["I: unsigned int", "kBlock: int", "kRows: size_t"]);
+    assert_eq!(passing(function), ["", "&", "&mut", "&mut", "&", "&mut..."]);
+    assert_eq!(show_bounds(&record.bounds), ["I: unsigned int"]);
+    assert_eq!(show_type(record.fields[0].ty.as_ref().unwrap()), "Tile<float, 16, _>");
+    assert!(module.aliases[0].generics.is_empty());
+    assert_eq!(module.aliases[1].generics, ["T", "N"]);
+    let (_, kernel) = function.body.as_ref().unwrap().nodes().next().unwrap();
+    let Kind::Path { generics, .. } = &kernel.kind else { panic!("a path") };
+    assert_eq!(generics.iter().map(show_type).collect::<Vec<_>>(), ["float", "128"]);
+}
+
+#[test]
+fn only_plain_globals_are_mutable() {
+    let module = lower(
+        "#define A 1\n#define index_t int\nenum { B }; const int c = 1; constexpr int* d = 0;
+        int* const e = 0; static const int f[] = {1}; int g = 1; const char* h;",
+    );
+    assert_eq!(mutable_constants(&module), ["g", "h"]);
+    assert_eq!((&*module.aliases[0].name, module.aliases[0].ty.name()), ("index_t", Some("int")));
+}
+
+#[test]
+fn a_macro_that_heads_a_statement_is_a_loop() {
+    let macros = "#define each(i, n) for (int i = 0, j = 0; i < (n); i += 2, j++)
+        #define WIDE(i, n, T) long k = 0; for (T i = k; k < n; i = ++k)
+        #define NARROW(i, n) WIDE(i, n, int)
+        #define IN(i, n) if (i < n)
+        #define ONCE(a, b) do { a = b; } while (0)\n";
+    for (source, expected) in [
+        ("each(i, n) { a; }", "(ForEach (Call each i n) (Block a))"),
+        ("each(i, n)\na[i] = 0; b;", "(ForEach (Call each i n) (Assign 0 (Index a i))) b"),
+        (
+            "NARROW(i, n) IN(i, m) *a;",
+            "(ForEach (Call NARROW i n) (ForEach (Call IN i m) (Deref a)))",
+        ),
+        ("if (c) WIDE(i, n, int) a; else b;", "(If c (ForEach (Call WIDE i n int) a) b)"),
+        ("ONCE(a, b); c;", "(Call ONCE a b) c"),
+        ("ELSEWHERE(i, n * m) { a; }", "(ForEach (Call ELSEWHERE i (Mul n m)) (Block a))"),
+        ("KERNEL_LOOP(i, n) a;", "(ForEach (Call KERNEL_LOOP i n) a)"),
+    ] {
+        let module = lower(&format!("{macros}void f() {{ {source} }}"));
+        assert_eq!(body_of(&module, "f"), expected, "{source}");
+    }
+    let module = lower(macros);
+    let shown = |at: usize| show(&module.macros[at].body, module.macros[at].body.root());
+    assert!(shown(0).starts_with("(Block (Block (Let 0) (Let 0) (Loop (Lt i n) (Block)"));
+    assert_eq!(shown(2), "(Block (ForEach (Call WIDE i n int) (Block)))");
+    assert_eq!(shown(3), "(Block (If (Lt i n) (Block)))");
 }
 
 #[test]

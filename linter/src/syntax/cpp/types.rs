@@ -1,8 +1,8 @@
 //! Types, qualified names and declarators.
 
-use super::Lowerer;
 use super::grammar::{Node, Slot, Syntax};
-use crate::ir::{Name, Pattern, Type, TypeKind};
+use super::{Lowerer, literals};
+use crate::ir::{Kind, Name, Pattern, Type, TypeKind};
 
 /// What one declarator of a declaration declares.
 pub(super) struct Declared<'t> {
@@ -12,6 +12,13 @@ pub(super) struct Declared<'t> {
     pub value: Option<Node<'t>>,
     /// The declarator with the parameters, when a function is declared.
     pub function: Option<Node<'t>>,
+    /// Of the variable or what it refers to, not of what it points to.
+    pub is_const: bool,
+    pub is_reference: bool,
+}
+
+fn has_qualifier(holder: Node, word: &str) -> bool {
+    holder.children().any(|child| child.kind() == Syntax::Qualifier && child.text() == word)
 }
 
 /// The one spelling of a type made of C's keywords.
@@ -64,11 +71,15 @@ impl Lowerer<'_> {
         }
     }
 
-    /// A type specifier or a whole type. A template's value argument is an unknown type.
+    /// A type specifier or a whole type. A template's value argument is unknown, unless a number.
     pub(super) fn ty(&self, node: Node) -> Type {
         let span = self.span(node);
         let kind = match node.kind() {
             Syntax::TypeDescriptor => return self.declared(node, node.field(Slot::Declarator)).ty,
+            Syntax::Number => match literals::number(self.source(node)) {
+                Some(Kind::Int { value, .. }) => return Type::number(value, span),
+                _ => TypeKind::Unknown,
+            },
             Syntax::SizedType => return Type::named(keyword_type(self.source(node)), span),
             Syntax::Struct | Syntax::Class | Syntax::Union | Syntax::Enum => {
                 node.field(Slot::Name).map_or(TypeKind::Unknown, |name| self.ty(name).kind)
@@ -92,8 +103,7 @@ impl Lowerer<'_> {
     }
 
     fn with_qualifiers_of(&self, holder: Node, ty: Type) -> Type {
-        let mut qualifiers = holder.children().filter(|child| child.kind() == Syntax::Qualifier);
-        if qualifiers.any(|qualifier| qualifier.text() == "volatile") {
+        if has_qualifier(holder, "volatile") {
             return Type { span: ty.span, kind: TypeKind::Volatile(Box::new(ty)) };
         }
         ty
@@ -110,7 +120,11 @@ impl Lowerer<'_> {
             .field(Slot::Type)
             .map_or(unknown, |specifier| self.with_qualifiers_of(specifier, self.ty(specifier)));
         let ty = self.with_qualifiers_of(declaration, ty);
-        let mut found = Declared { name: None, ty, value: None, function: None };
+        let is_constexpr = has_qualifier(declaration, "constexpr");
+        let mut holders = declaration.fields(Slot::Type).chain([declaration]);
+        let is_const = is_constexpr || holders.any(|holder| has_qualifier(holder, "const"));
+        let mut found =
+            Declared { name: None, ty, value: None, function: None, is_const, is_reference: false };
         let mut next = declarator;
         while let Some(node) = next {
             next = node.field(Slot::Declarator);
@@ -130,14 +144,18 @@ impl Lowerer<'_> {
                         TypeKind::Pointer(Box::new(found.ty))
                     };
                     found.ty = self.with_qualifiers_of(node, Type { kind, span });
+                    found.is_const = is_constexpr || has_qualifier(node, "const");
                 }
                 Syntax::ArrayDeclarator | Syntax::AbstractArray => {
                     found.ty = Type { kind: TypeKind::Sequence(Box::new(found.ty)), span };
                 }
-                Syntax::ReferenceDeclarator
-                | Syntax::AbstractReference
-                | Syntax::ParenthesizedDeclarator
-                | Syntax::VariadicDeclarator => next = node.named_children().last(),
+                Syntax::ReferenceDeclarator | Syntax::AbstractReference => {
+                    found.is_reference = true;
+                    next = node.named_children().last();
+                }
+                Syntax::ParenthesizedDeclarator | Syntax::VariadicDeclarator => {
+                    next = node.named_children().last()
+                }
                 Syntax::OperatorCast => found.name = Some(node),
                 _ => found.name = Some(node).filter(|name| !name.text().is_empty()),
             }

@@ -37,6 +37,7 @@ impl Lowering {
             name_span: name.span(),
             span: whole.span(),
             owner,
+            is_public: !name.text().starts_with('_') || name.text().ends_with("__"),
             attributes,
             generics: type_parameters(node),
             params,
@@ -61,7 +62,8 @@ impl Lowering {
                 span: name.span(),
                 ty: node.field(Slot::Type).map(annotation),
                 default: self.value_body(node.field(Slot::Value)),
-                is_compile_time: false,
+                is_variadic: name.text().starts_with('*'),
+                ..Param::default()
             });
         }
         params
@@ -83,7 +85,7 @@ impl Lowering {
             generics: type_parameters(node),
             bases: bases.filter_map(head_name).collect(),
             attributes,
-            fields: Vec::new(),
+            ..Record::default()
         });
         // Of a class body, only the methods and fields are kept.
         self.within(scope, |this| this.own_body(|this| this.suite(node, Slot::Body)));
@@ -110,14 +112,19 @@ impl Lowering {
                 let field = Field { name, span, ty, default: value, is_public: true };
                 self.module.records[class].fields.push(field);
             }
-            None => self.module.constants.push(Constant { name, span, owner: None, ty, value }),
+            None => {
+                let constant = Constant { name, span, owner: None, ty, value, is_mutable: false };
+                self.module.constants.push(constant);
+            }
         }
     }
 
     pub(super) fn alias(&mut self, node: Node) -> Option<()> {
-        let name = head_name(first_named(node.field(Slot::Left)?)?)?;
+        let left = first_named(node.field(Slot::Left)?)?;
+        let name = head_name(left)?;
         self.module.aliases.push(Alias {
             name,
+            generics: parameter_names(left.named_children().nth(1)),
             owner: self.scope.class.map(|class| self.module.records[class].name.clone()),
             scope: self.scope.function.map(|function| self.module.functions[function].span),
             ty: annotation(node.field(Slot::Right)?),
@@ -178,8 +185,11 @@ fn head_name(node: Node) -> Option<Name> {
 }
 
 fn type_parameters(definition: Node) -> Vec<Name> {
-    let parameters = definition.field(Slot::TypeParameters).into_iter();
-    parameters
+    parameter_names(definition.field(Slot::TypeParameters))
+}
+
+fn parameter_names(list: Option<Node>) -> Vec<Name> {
+    list.into_iter()
         .flat_map(Node::named_children)
         .filter_map(|node| node.descendants().find(|part| part.kind() == Syntax::Identifier))
         .map(|name| name.text().into())

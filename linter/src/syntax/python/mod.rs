@@ -106,6 +106,7 @@ fn lower_parsed(
         module.functions.push(Function {
             name: "<module>".into(),
             span,
+            is_public: true,
             role: FunctionRole::Script,
             body: Some(script),
             ..Function::default()

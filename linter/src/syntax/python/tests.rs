@@ -1,6 +1,6 @@
 use crate::ir::{FunctionRole, Kind, Module, Pattern, Type, TypeKind};
 use crate::syntax::Refusal;
-use crate::syntax::testing::{body_of, show, with_stack};
+use crate::syntax::testing::{body_of, passing, public_functions, show, with_stack};
 
 fn try_lower(text: &str) -> Result<Module, Refusal> {
     with_stack(|| super::lower(text))
@@ -200,4 +200,18 @@ fn large_real_code_is_accepted() {
 fn a_broken_while_is_no_endless_loop() {
     let module = lower("def f():\n  while é$ ready():\n    pass\n");
     assert_eq!(body_of(&module, "f"), "(ForEach _ (Block))");
+}
+
+#[test]
+fn starred_parameters_are_variadic_and_aliases_generic() {
+    let module = lower("type Pair[K, V] = dict[K, V]\ndef _f(a, *b: int, c=1, **d): pass\n");
+    assert_eq!(passing(&module.functions[0]), ["", "...", "", "..."]);
+    assert_eq!(module.aliases[0].generics, ["K", "V"]);
+}
+
+#[test]
+fn a_leading_underscore_hides_a_function() {
+    let module = lower("def a(): pass\ndef _b(): pass\ndef __c(): pass\ndef __call__(): pass\n");
+    let public = public_functions(&module);
+    assert!(public.starts_with(&["a", "__call__"]), "{public:?}");
 }

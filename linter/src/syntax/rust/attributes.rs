@@ -2,7 +2,7 @@
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Meta, Token};
+use syn::{Attribute, Expr, ExprLit, Lit, Meta, Token};
 
 use super::{last_segment, path_name};
 use crate::ir::{FunctionRole, Name};
@@ -45,6 +45,34 @@ pub(super) fn mark_test(attributes: &[Attribute]) -> bool {
         "cfg" => needs_test(&attribute.meta, MAX_NESTING),
         _ => false,
     })
+}
+
+/// Whether the linker is told of the item.
+pub(super) fn export(attributes: &[Attribute]) -> bool {
+    ["no_mangle", "export_name"].iter().any(|name| !named(attributes, name).is_empty())
+}
+
+/// The files that `#[path = "..."]` gives to a module.
+pub(super) fn module_files(attributes: &[Attribute]) -> Vec<Name> {
+    named(attributes, "path").into_iter().flatten().collect()
+}
+
+/// For each attribute of this name, also under `cfg_attr` or `unsafe`, the string after its `=`.
+fn named(attributes: &[Attribute], name: &str) -> Vec<Option<Name>> {
+    let value = |meta: &Meta| {
+        meta.path().is_ident(name).then(|| match &meta.require_name_value().ok()?.value {
+            Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Some(text.value().into()),
+            _ => None,
+        })
+    };
+    let mut values = Vec::new();
+    for Attribute { meta, .. } in attributes {
+        if meta.path().is_ident("cfg_attr") || meta.path().is_ident("unsafe") {
+            values.extend(arguments(meta).iter().filter_map(value));
+        }
+        values.extend(value(meta));
+    }
+    values
 }
 
 /// Empties each outermost `#[cfg(test)] mod name { .. }`.

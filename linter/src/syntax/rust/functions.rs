@@ -3,7 +3,6 @@
 use syn::{Attribute, FnArg, Pat, Visibility};
 
 use super::control::declaration;
-use super::types::generic_names;
 use super::{Lowered, Lowering, Scope, attributes, name};
 use crate::ir::{Function, FunctionRole, Kind, NodeId, Param, Span};
 
@@ -25,7 +24,13 @@ impl Lowering<'_> {
         let params =
             inputs.clone().enumerate().map(|(position, input)| self.param(position, input));
         let params = params.collect::<Lowered<Vec<_>>>()?;
+        let generics = self.generics(self.scope.generics.clone(), &signature.generics)?;
         let mut function = Function {
+            is_public: matches!(visibility, Visibility::Public(_))
+                || self.scope.is_interface
+                || self.scope.owner.is_none() && signature.ident == "main"
+                || signature.abi.is_some()
+                || attributes::export(attrs),
             name: name(&signature.ident),
             name_span: self.span(signature.ident.span()),
             span,
@@ -35,13 +40,9 @@ impl Lowering<'_> {
                 role => role,
             },
             attributes: attributes::names(attrs),
-            generics: self
-                .scope
-                .generics
-                .iter()
-                .cloned()
-                .chain(generic_names(&signature.generics))
-                .collect(),
+            generics: generics.names,
+            value_generics: generics.values,
+            bounds: generics.bounds,
             params,
             has_receiver: matches!(signature.inputs.first(), Some(FnArg::Receiver(_))),
             returns: match &signature.output {
@@ -90,7 +91,19 @@ impl Lowering<'_> {
         };
         self.note_statement(&input.attrs, |_| span.to(ty.span));
         let is_compile_time = input.attrs.iter().any(|it| it.path().is_ident("comptime"));
-        Ok(Param { name, span, ty: Some(ty), default: None, is_compile_time })
+        let (is_reference, is_mutable_reference) = match &*input.ty {
+            syn::Type::Reference(reference) => (true, reference.mutability.is_some()),
+            _ => (false, false),
+        };
+        Ok(Param {
+            name,
+            span,
+            ty: Some(ty),
+            is_compile_time,
+            is_reference,
+            is_mutable_reference,
+            ..Param::default()
+        })
     }
 
     fn destructure(&mut self, pattern: &Pat, param: &Param) -> Lowered<NodeId> {

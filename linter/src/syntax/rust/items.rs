@@ -3,9 +3,9 @@
 use syn::{Attribute, Expr, ForeignItem, Ident, ImplItem, Item, TraitItem, UseTree, Visibility};
 
 use super::functions::keyword;
-use super::types::generic_names;
 use super::{Lowered, Lowering, Scope, attributes, last_segment, name, position_name};
-use crate::ir::{Alias, Constant, Field, FunctionRole, Import, Name, Record};
+use crate::ir::{Alias, Constant, Field, FunctionRole, Import, Name, PlacedModule, Record};
+use crate::syntax::generics::Generics;
 
 const PRIVATE: &Visibility = &Visibility::Inherited;
 
@@ -26,14 +26,17 @@ impl Lowering<'_> {
             Item::Impl(block) => {
                 let owner = self.ty(&block.self_ty)?;
                 scope.owner = Some(owner.name().map_or("_", last_segment).into());
-                scope.generics = generic_names(&block.generics).collect();
+                scope.generics = self.generics(Generics::default(), &block.generics)?;
+                scope.is_interface = block.trait_.is_some();
                 &block.attrs
             }
             Item::Trait(block) => {
                 scope.owner = Some(name(&block.ident));
-                scope.generics = generic_names(&block.generics).collect();
+                scope.generics = self.generics(Generics::default(), &block.generics)?;
+                scope.is_interface = true;
                 &block.attrs
             }
+            Item::ForeignMod(_) => return Ok(Scope { is_interface: true, ..scope }),
             Item::Macro(call) => &call.attrs,
             _ => return Ok(scope),
         };
@@ -67,7 +70,7 @@ impl Lowering<'_> {
                 ForeignItem::Fn(it) => {
                     self.function(&it.attrs, &it.vis, &it.sig, None, it.semi_token.span)
                 }
-                ForeignItem::Static(it) => self.constant(&it.ident, Some(&it.ty), None),
+                ForeignItem::Static(it) => self.global(&it.ident, &it.mutability, &it.ty, None),
                 _ => Ok(()),
             }),
             Item::Struct(it) => {
@@ -75,12 +78,14 @@ impl Lowering<'_> {
                     it.semi_token.as_ref().map(|semicolon| semicolon.span).or(closer(&it.fields));
                 let last = last.unwrap_or(it.ident.span());
                 self.item_span(&it.attrs, &it.vis, it.struct_token.span, last);
-                self.record(record(&it.ident, &it.attrs, &it.generics), &it.fields, false)
+                let header = self.header(&it.ident, &it.attrs, &it.generics)?;
+                self.record(header, &it.fields, false)
             }
             Item::Union(it) => {
                 let last = it.fields.brace_token.span.close();
                 self.item_span(&it.attrs, &it.vis, it.union_token.span, last);
-                self.record(record(&it.ident, &it.attrs, &it.generics), &it.fields.named, false)
+                let header = self.header(&it.ident, &it.attrs, &it.generics)?;
+                self.record(header, &it.fields.named, false)
             }
             Item::Enum(it) => self.enumeration(it),
             Item::Const(it) => {
@@ -89,13 +94,11 @@ impl Lowering<'_> {
             }
             Item::Static(it) => {
                 self.item_span(&it.attrs, &it.vis, it.static_token.span, it.semi_token.span);
-                // A `static mut` does not keep its first value.
-                let is_fixed = matches!(it.mutability, syn::StaticMutability::None);
-                self.constant(&it.ident, Some(&it.ty), is_fixed.then_some(&it.expr))
+                self.global(&it.ident, &it.mutability, &it.ty, Some(&it.expr))
             }
             Item::Type(it) => {
                 self.item_span(&it.attrs, &it.vis, it.type_token.span, it.semi_token.span);
-                self.alias(&it.ident, &it.ty)
+                self.alias(&it.ident, &it.generics, &it.ty)
             }
             Item::Use(it) => {
                 self.item_span(&it.attrs, &it.vis, it.use_token.span, it.semi_token.span);
@@ -117,6 +120,9 @@ impl Lowering<'_> {
             let binding = name(&module.ident);
             let parents = self.scope.inline_modules.iter().map(Name::as_str);
             let path: Vec<&str> = ["self"].into_iter().chain(parents).chain([&*binding]).collect();
+            let placed = attributes::module_files(&module.attrs).into_iter();
+            let placed = placed.map(|file| PlacedModule { path: path[1..].join(".").into(), file });
+            self.module.placed_modules.extend(placed);
             let path = path.join(".").into();
             self.module.imports.push(Import { binding: Some(binding), path });
             return Ok(());
@@ -137,7 +143,7 @@ impl Lowering<'_> {
             }
             ImplItem::Type(it) => {
                 self.item_span(&it.attrs, &it.vis, it.type_token.span, it.semi_token.span);
-                self.alias(&it.ident, &it.ty)
+                self.alias(&it.ident, &it.generics, &it.ty)
             }
             ImplItem::Macro(it) => self.item_macro(&it.mac),
             _ => Ok(()),
@@ -164,7 +170,7 @@ impl Lowering<'_> {
     fn enumeration(&mut self, item: &syn::ItemEnum) -> Lowered<()> {
         self.item_span(&item.attrs, &item.vis, item.enum_token.span, item.brace_token.span.close());
         self.scope.owner = Some(name(&item.ident));
-        let shared = record(&item.ident, &item.attrs, &item.generics);
+        let shared = self.header(&item.ident, &item.attrs, &item.generics)?;
         for variant in &item.variants {
             if let Some(last) = closer(&variant.fields) {
                 self.item_span(&variant.attrs, PRIVATE, variant.ident.span(), last);
@@ -175,6 +181,19 @@ impl Lowering<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A record that has no fields yet.
+    fn header(
+        &mut self,
+        ident: &Ident,
+        attrs: &[Attribute],
+        generics: &syn::Generics,
+    ) -> Lowered<Record> {
+        let Generics { names: generics, bounds, .. } =
+            self.generics(Generics::default(), generics)?;
+        let attributes = attributes::names(attrs);
+        Ok(Record { name: name(ident), generics, bounds, attributes, ..Record::default() })
     }
 
     fn record<'f>(
@@ -210,14 +229,38 @@ impl Lowering<'_> {
         let value = value.map(|value| self.new_body(|this| this.expr(value))).transpose()?;
         self.scope.owner.clone_from(&owner);
         let span = self.span(ident.span());
-        self.module.constants.push(Constant { name: name(ident), span, owner, ty, value });
+        self.module.constants.push(Constant {
+            name: name(ident),
+            span,
+            owner,
+            ty,
+            value,
+            is_mutable: false,
+        });
         Ok(())
     }
 
-    fn alias(&mut self, ident: &Ident, ty: &syn::Type) -> Lowered<()> {
+    fn global(
+        &mut self,
+        ident: &Ident,
+        mutability: &syn::StaticMutability,
+        ty: &syn::Type,
+        value: Option<&Expr>,
+    ) -> Lowered<()> {
+        // A `static mut` does not keep its first value.
+        let is_mutable = !matches!(mutability, syn::StaticMutability::None);
+        self.constant(ident, Some(ty), value.filter(|_| !is_mutable))?;
+        if let Some(added) = self.module.constants.last_mut() {
+            added.is_mutable = is_mutable;
+        }
+        Ok(())
+    }
+
+    fn alias(&mut self, ident: &Ident, generics: &syn::Generics, ty: &syn::Type) -> Lowered<()> {
+        let generics = self.generics(Generics::default(), generics)?.names;
         let ty = self.ty(ty)?;
         let (owner, scope) = (self.scope.owner.clone(), self.scope.function);
-        self.module.aliases.push(Alias { name: name(ident), owner, scope, ty });
+        self.module.aliases.push(Alias { name: name(ident), owner, generics, scope, ty });
         Ok(())
     }
 
@@ -253,12 +296,6 @@ impl Lowering<'_> {
         self.module.imports.push(Import { binding, path: path.join(".").into() });
         Ok(())
     }
-}
-
-/// A record that has no fields yet.
-fn record(ident: &Ident, attrs: &[Attribute], generics: &syn::Generics) -> Record {
-    let (attributes, generics) = (attributes::names(attrs), generic_names(generics).collect());
-    Record { name: name(ident), generics, attributes, ..Record::default() }
 }
 
 fn closer(fields: &syn::Fields) -> Option<proc_macro2::Span> {

@@ -19,6 +19,7 @@ use std::ops::Range;
 
 use proc_macro2::TokenStream;
 
+use super::generics::Generics;
 use super::{DIRECTIVE, MAX_DEPTH, Refusal, Tests};
 use crate::ir::{Body, Kind, Language, Module, Name, NodeId, Span};
 use crate::library::words::last_segment;
@@ -92,7 +93,9 @@ struct Lowering<'a> {
 #[derive(Clone, Default)]
 struct Scope {
     owner: Option<Name>,
-    generics: Vec<Name>,
+    generics: Generics,
+    /// In a trait, an `impl` of one or an `extern` block, where no `pub` is needed.
+    is_interface: bool,
     inline_modules: Vec<Name>,
     /// The span of the function around it.
     function: Option<Span>,

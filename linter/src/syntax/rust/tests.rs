@@ -1,4 +1,7 @@
 use crate::ir::{Body, FunctionRole, Kind, Module, Pattern, Span};
+use crate::syntax::testing::{
+    mutable_constants, passing, public_functions, show_bounds, show_type,
+};
 use crate::syntax::{Refusal, STACK_BYTES, Tests};
 
 fn lower(text: &str) -> Result<Module, Refusal> {
@@ -257,4 +260,36 @@ fn long_flat_code_is_accepted() {
         let unparsed = thread.spawn(move || lower(&text).map(|it| it.unparsed)).unwrap().join();
         assert_eq!(unparsed.unwrap(), Ok(vec![]), "{line}");
     }
+}
+
+#[test]
+fn functions_that_other_files_may_call_are_public() {
+    let module = module(
+        r#"pub fn a() { fn inner() {} } pub(crate) fn near() {} fn own() {} fn main() {}
+        #[no_mangle] fn b() {} #[unsafe(no_mangle)] fn c() {} extern "C" fn d() {}
+        trait T { fn e(); } impl T for S { fn f() { fn inner() {} } }
+        impl S { pub fn g() {} fn main() {} } extern "C" { fn h(); }"#,
+    );
+    assert_eq!(public_functions(&module), ["a", "main", "b", "c", "d", "e", "f", "g", "h"]);
+}
+
+#[test]
+fn generics_keep_their_bounds_and_numbers() {
+    let module = module(
+        "struct S<T: Into<u32>> { a: Tile<T, 0x10, { N + 1 }> }
+        type Pair<'a, K, const N: usize> = [K; N];
+        impl<T: Copy + 'static> S<T> {
+            fn f<I, const N: usize>(a: I, b: &u8, c: &mut u8) where I: Iterator<Item = u16> {}
+        }
+        const A: u8 = 0; static B: u8 = 0; static mut C: u8 = 0;",
+    );
+    let (function, record) = (&module.functions[0], &module.records[0]);
+    assert_eq!(function.generics, ["T", "I", "N"]);
+    assert_eq!(function.value_generics, ["N"]);
+    assert_eq!(show_bounds(&function.bounds), ["T: Copy", "N: usize", "I: Iterator<u16>"]);
+    assert_eq!(passing(function), ["", "&", "&mut"]);
+    assert_eq!(show_bounds(&record.bounds), ["T: Into<u32>"]);
+    assert_eq!(show_type(record.fields[0].ty.as_ref().unwrap()), "Tile<T, 16, _>");
+    assert_eq!(module.aliases[0].generics, ["K", "N"]);
+    assert_eq!(mutable_constants(&module), ["C"]);
 }

@@ -4,6 +4,7 @@ use syn::{GenericArgument, PathArguments, TypeParamBound};
 
 use super::{Lowered, Lowering, append_segment, name};
 use crate::ir::{Name, Span, Type, TypeKind};
+use crate::syntax::generics::Generics;
 
 impl Lowering<'_> {
     pub(super) fn ty(&mut self, ty: &syn::Type) -> Lowered<Type> {
@@ -101,17 +102,56 @@ impl Lowering<'_> {
         let types = arguments.args.iter().filter_map(|argument| match argument {
             GenericArgument::Type(ty) => Some(self.ty(ty)),
             GenericArgument::AssocType(binding) => Some(self.ty(&binding.ty)),
-            GenericArgument::Const(value) => Some(Ok(self.unknown_type(value))),
+            GenericArgument::Const(value) => Some(Ok(self.value_argument(value))),
             _ => None,
         });
         types.collect()
     }
-}
 
-pub(super) fn generic_names(generics: &syn::Generics) -> impl Iterator<Item = Name> {
-    generics.params.iter().filter_map(|param| match param {
-        syn::GenericParam::Type(param) => Some(name(&param.ident)),
-        syn::GenericParam::Const(param) => Some(name(&param.ident)),
-        _ => None,
-    })
+    fn value_argument(&self, value: &syn::Expr) -> Type {
+        let unknown = self.unknown_type(value);
+        match value {
+            syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(digits), .. }) => {
+                digits.base10_parse().map_or(unknown.clone(), |it| Type::number(it, unknown.span))
+            }
+            _ => unknown,
+        }
+    }
+
+    /// The parameters of an item after the `outer` ones.
+    pub(super) fn generics(&mut self, outer: Generics, own: &syn::Generics) -> Lowered<Generics> {
+        let mut all = outer;
+        for param in &own.params {
+            match param {
+                syn::GenericParam::Type(it) => {
+                    all.add_type(name(&it.ident), self.traits(&it.bounds)?)
+                }
+                syn::GenericParam::Const(it) => {
+                    all.add_value(name(&it.ident), Some(self.ty(&it.ty)?))
+                }
+                _ => {}
+            }
+        }
+        for predicate in own.where_clause.iter().flat_map(|clause| &clause.predicates) {
+            if let syn::WherePredicate::Type(predicate) = predicate
+                && let syn::Type::Path(bounded) = &predicate.bounded_ty
+                && let Some(bounded) = bounded.path.get_ident().map(name)
+            {
+                let traits = self.traits(&predicate.bounds)?;
+                all.bounds.extend(traits.into_iter().map(|bound| (bounded.clone(), bound)));
+            }
+        }
+        Ok(all)
+    }
+
+    fn traits<'t>(
+        &mut self,
+        bounds: impl IntoIterator<Item = &'t TypeParamBound>,
+    ) -> Lowered<Vec<Type>> {
+        let traits = bounds.into_iter().filter_map(|bound| match bound {
+            TypeParamBound::Trait(bound) => Some(self.named_type(None, &bound.path)),
+            _ => None,
+        });
+        traits.collect()
+    }
 }
