@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use widthlint_linter::project::{Config, language_of};
+use widthlint_linter::project::{Config, ScaleChoice, SettingsError, language_of};
 use widthlint_linter::report::Confidence;
 
 use crate::escape::printable;
+use crate::paths::Origin;
 
 #[derive(Parser)]
 #[command(
@@ -33,7 +34,7 @@ pub enum Command {
     /// Explain the log of a failed run, and list the findings that can have caused it
     Triage(TriageArgs),
     /// Run the language server on standard input and output
-    Server,
+    Server(ScaleArgs),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -128,9 +129,21 @@ pub struct SettingsArgs {
     /// Use no settings file
     #[arg(long, conflicts_with = "config", help_heading = "Settings")]
     isolated: bool,
+    #[command(flatten)]
+    pub scale: ScaleArgs,
+}
+
+#[derive(Args)]
+pub struct ScaleArgs {
     /// Set a key of [scale], such as hidden=7168, batch-tokens=128Ki or model=config.json
     #[arg(long, value_name = "KEY=VALUE", value_hint = ValueHint::Other, help_heading = "Settings")]
-    pub scale: Vec<String>,
+    scale: Vec<String>,
+}
+
+impl ScaleArgs {
+    pub fn choice(&self, cwd: &Origin) -> Result<ScaleChoice, SettingsError> {
+        ScaleChoice::new(cwd.folder(), &self.scale)
+    }
 }
 
 impl SettingsArgs {

@@ -13,7 +13,8 @@ use anyhow::Result;
 use rayon::ThreadPoolBuilder;
 use widthlint_linter::STACK_BYTES;
 
-use args::Command;
+use args::{Command, ScaleArgs};
+use paths::Origin;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -49,13 +50,19 @@ fn main() -> ExitCode {
         Command::Check(args) => on_workers(|| commands::check::run(&args)),
         Command::Rule { name } => commands::rule::run(name.as_deref()).map(Into::into),
         Command::Triage(args) => on_workers(|| commands::triage::run(&args)),
-        Command::Server => widthlint_lsp::serve().map_err(Into::into),
+        Command::Server(scale) => serve(&scale),
         Command::Completions { shell } => commands::completions::run(shell).map(Into::into),
     };
     outcome.unwrap_or_else(|error| {
         streams::error(format!("{error:#}"));
         Status::Failure.into()
     })
+}
+
+fn serve(scale: &ScaleArgs) -> Result<ExitCode> {
+    // An editor may start it in a folder that is gone, which matters only to a model's path.
+    let cwd = Origin::working_directory().unwrap_or_else(|_| Origin::new("/".into()));
+    Ok(widthlint_lsp::serve_at(scale.choice(&cwd)?)?)
 }
 
 /// Runs a command on threads whose stacks are deep enough to check any file.

@@ -13,9 +13,16 @@ mod workspace;
 use std::process::ExitCode;
 use std::{io, thread};
 
+use widthlint_linter::project::ScaleChoice;
+
 /// Serves one editor over standard input and output. The status is success only if the editor
 /// asked for a shutdown before it left.
 pub fn serve() -> io::Result<ExitCode> {
+    serve_at(ScaleChoice::default())
+}
+
+/// As `serve`, with `[scale]` keys that win over the settings.
+pub fn serve_at(scale: ScaleChoice) -> io::Result<ExitCode> {
     let thread = thread::Builder::new().stack_size(widthlint_linter::STACK_BYTES);
-    Ok(thread.spawn(server::run)?.join().unwrap_or(ExitCode::FAILURE))
+    Ok(thread.spawn(move || server::run(&scale))?.join().unwrap_or(ExitCode::FAILURE))
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use lsp_server::{ErrorCode, Message, Request, Response, ResponseError};
 use serde_json::Value;
+use widthlint_linter::project::ScaleChoice;
 
 use crate::session::Session;
 use crate::transport::{Event, Inbox, Reply, error, send};
@@ -16,7 +17,7 @@ enum Phase {
     ShutDown,
 }
 
-pub(crate) fn run() -> ExitCode {
+pub(crate) fn run(scale: &ScaleChoice) -> ExitCode {
     let mut inbox = Inbox::from_stdin();
     let mut phase = Phase::Starting;
     loop {
@@ -28,7 +29,7 @@ pub(crate) fn run() -> ExitCode {
             (Event::Closed, _) => break,
             (Event::Message(Message::Notification(note)), _) if note.method == "exit" => break,
             (Event::Message(Message::Request(Request { id, method, params })), phase) => {
-                let reply = contain(|| phase.answer(&method, params)).flatten();
+                let reply = contain(|| phase.answer(&method, params, scale)).flatten();
                 send(Response { id, response_result: reply });
             }
             (Event::Message(Message::Notification(note)), Phase::Running(session)) => {
@@ -47,10 +48,10 @@ pub(crate) fn run() -> ExitCode {
 }
 
 impl Phase {
-    fn answer(&mut self, method: &str, params: Value) -> Reply {
+    fn answer(&mut self, method: &str, params: Value, scale: &ScaleChoice) -> Reply {
         match (&mut *self, method) {
             (Self::Starting, "initialize") => {
-                let (session, offer) = Session::new(params)?;
+                let (session, offer) = Session::new(params, scale)?;
                 *self = Self::Running(session.into());
                 Ok(offer)
             }

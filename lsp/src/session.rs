@@ -13,7 +13,7 @@ use lsp_server::{ErrorCode, Request};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use widthlint_linter::project::Skip;
+use widthlint_linter::project::{ScaleChoice, Skip};
 
 use crate::client::Client;
 use crate::transport::{Inbox, Reply, error, notify, send};
@@ -44,14 +44,14 @@ struct Initialize {
 
 impl Session {
     /// Also gives the reply to `initialize`.
-    pub fn new(params: Value) -> Reply<(Self, Value)> {
+    pub fn new(params: Value, scale: &ScaleChoice) -> Reply<(Self, Value)> {
         let Initialize { capabilities, root_uri, workspace_folders } = parse(params)?;
         let folders = workspace_folders.map_or(Vec::from_iter(root_uri), uris);
         let client = Client::new(&capabilities);
         let offer = client.offer();
         let session = Self {
             client,
-            workspace: Workspace::new(&folders),
+            workspace: Workspace::new(&folders, scale.clone()),
             disk_due: Instant::now(),
             settings_errors: BTreeMap::new(),
             requests_sent: 0,

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use gen_lsp_types::{Diagnostic, TextDocumentItem, Uri};
 use widthlint_linter::Language;
-use widthlint_linter::project::{FileReport, Options, Project, absolute, language_of};
+use widthlint_linter::project::{FileReport, Options, Project, ScaleChoice, absolute, language_of};
 
 use crate::client::{file_path, file_uri};
 use crate::files::{Changes, Files};
@@ -32,6 +32,7 @@ pub(crate) struct Workspace {
     /// Stands in for a workspace folder where a file has none.
     cwd: PathBuf,
     folders: Vec<PathBuf>,
+    scale: ScaleChoice,
     files: Arc<Files>,
     /// By folder, each as the command line would be if run there.
     projects: BTreeMap<PathBuf, Project>,
@@ -39,10 +40,11 @@ pub(crate) struct Workspace {
 }
 
 impl Workspace {
-    pub fn new(folders: &[Uri]) -> Self {
+    pub fn new(folders: &[Uri], scale: ScaleChoice) -> Self {
         Self {
             cwd: std::env::current_dir().unwrap_or_else(|_| "/".into()),
             folders: folders.iter().filter_map(file_path).collect(),
+            scale,
             files: Arc::default(),
             projects: BTreeMap::new(),
             documents: BTreeMap::new(),
@@ -153,6 +155,7 @@ impl Workspace {
             let options = Options { cwd: folder.into(), ..Options::default() };
             Project::new(self.files.clone(), widthlint_rules::RULES, options)
                 .expect("the default options name no rule, pattern or file")
+                .with_scale(&self.scale)
         })
     }
 

@@ -9,7 +9,7 @@ use anyhow::{Error, Result};
 use indicatif::{ProgressBar, ProgressDrawTarget};
 use rayon::prelude::*;
 use widthlint_linter::project::{
-    Discovery, FileReport, Options, Project, SettingsError, Skip, SourceProvider,
+    Discovery, FileReport, Options, Project, ScaleChoice, SettingsError, Skip, SourceProvider,
 };
 use widthlint_rules::RULES;
 
@@ -29,12 +29,11 @@ impl Session {
         cwd: &Origin,
         provider: Arc<dyn SourceProvider>,
         options: Options,
-        scale: &[String],
+        scale: &ScaleChoice,
     ) -> Result<Self> {
         let options = Options { cwd: cwd.folder().into(), ..options };
-        let project = Project::new(provider, RULES, options).and_then(|it| it.with_scale(scale));
-        let project = project.map_err(|error| shown(cwd, error))?;
-        Ok(Self { project, cwd: cwd.clone() })
+        let project = Project::new(provider, RULES, options).map_err(|error| shown(cwd, error))?;
+        Ok(Self { project: project.with_scale(scale), cwd: cwd.clone() })
     }
 
     /// No paths stand for the working directory.

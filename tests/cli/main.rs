@@ -7,6 +7,7 @@ mod formats;
 mod hostile_text;
 mod limits;
 mod rule_pages;
+mod scale;
 mod scratch;
 mod since;
 mod triage;

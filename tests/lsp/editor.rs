@@ -31,9 +31,13 @@ pub struct Editor {
 impl Editor {
     /// A server that has been sent nothing.
     pub fn spawn() -> Self {
+        Self::spawn_with(&[])
+    }
+
+    pub fn spawn_with(arguments: &[&str]) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let mut command = Command::new(env!("CARGO_BIN_EXE_widthlint"));
-        command.arg("server").stdin(Stdio::piped()).stdout(Stdio::piped());
+        command.arg("server").args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut server = command.spawn().unwrap();
         let mut stdout = BufReader::new(server.stdout.take().unwrap());
         let (sender, output) = mpsc::channel();

@@ -32,3 +32,10 @@ __global__ void scale(float* out, int hidden_size, int num_tokens) {
     out[token * hidden_size + threadIdx.x] *= 2.0f;
 }
 ";
+
+/// `narrow-id` on line 2, if the vocabulary passes 2^16.
+const TOKEN_IDS: &str = "\
+import numpy as np
+def pack(tokenizer, text):
+    return np.array(tokenizer.encode(text), dtype=np.uint16)
+";

@@ -3,8 +3,8 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::PRODUCT;
 use crate::editor::{Editor, brief, list};
+use crate::{PRODUCT, TOKEN_IDS};
 
 const FOUND: [&str; 1] = ["narrow-product:1"];
 const IGNORE: &str = "ignore = [\"narrow-product\"]\n";
@@ -109,6 +109,22 @@ fn each_folder_has_its_own_settings_and_untitled_buffers_take_the_first() {
     editor.notify("workspace/didChangeWorkspaceFolders", json!({"event": event}));
     editor.open_as("untitled:Untitled-2", "rust", PRODUCT);
     assert_eq!(brief(&editor.published("untitled:Untitled-2")), FOUND);
+}
+
+#[test]
+fn a_model_s_config_is_followed_and_the_scale_option_wins_over_it() {
+    let open = |arguments| {
+        let mut editor = Editor::spawn_with(arguments);
+        editor.initialize(json!({"capabilities": {}, "rootUri": editor.uri("")}));
+        editor.save("widthlint.toml", "scale.model = 'config.json'");
+        editor.save("config.json", r#"{"vocab_size": 32000}"#);
+        (brief(&editor.open("pack.py", TOKEN_IDS)), editor)
+    };
+    assert_eq!(open(&["--scale", "vocabulary=128k"]).0, ["narrow-id:2"]);
+    let (found, mut editor) = open(&[]);
+    assert!(found.is_empty());
+    editor.save("config.json", r#"{"vocab_size": 151936}"#);
+    assert_eq!(brief(&editor.published("pack.py")), ["narrow-id:2"]);
 }
 
 #[test]

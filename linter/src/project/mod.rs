@@ -69,6 +69,20 @@ pub enum BaselineChoice {
     Ignore,
 }
 
+/// `[scale]` keys that win over those of the settings.
+#[derive(Clone, Default)]
+pub struct ScaleChoice(Arc<ScaleTable>);
+
+impl ScaleChoice {
+    /// From `KEY=VALUE` arguments. Fails on an unknown key, a bad size, or a model that cannot be
+    /// read from the disk.
+    pub fn new(cwd: &Path, assignments: &[String]) -> Result<Self, SettingsError> {
+        let table = Loader { provider: &Disk, rules: &[] }.scale(cwd, assignments);
+        let table = table.map_err(|why| SettingsError::of_option(format!("--scale: {why}")))?;
+        Ok(Self(table.into()))
+    }
+}
+
 /// Checks files, from any number of threads. It remembers settings and imported files until it is
 /// told that they changed.
 pub struct Project {
@@ -76,7 +90,7 @@ pub struct Project {
     rules: Vec<&'static Rule>,
     options: Options,
     exclude: Patterns,
-    scale: ScaleTable,
+    scale: Arc<ScaleTable>,
     imports: ImportCaches,
     callers: CallerCaches,
     folders: Memo<PathBuf, Arc<Folder>>,
@@ -100,7 +114,7 @@ impl Project {
             rules: rules.to_vec(),
             options,
             exclude,
-            scale: ScaleTable::default(),
+            scale: Arc::default(),
             imports: ImportCaches::default(),
             callers: CallerCaches::default(),
             folders: Memo::default(),
@@ -110,12 +124,8 @@ impl Project {
         Ok(project)
     }
 
-    /// Sets `[scale]` keys over those of the settings, each as `KEY=VALUE`. Fails on an unknown key,
-    /// a bad size, or a model that cannot be read.
-    pub fn with_scale(self, assignments: &[String]) -> Result<Self, SettingsError> {
-        let scale = self.loader().scale(&self.options.cwd, assignments);
-        let scale = scale.map_err(|why| SettingsError::of_option(format!("--scale: {why}")))?;
-        Ok(Self { scale, ..self })
+    pub fn with_scale(self, scale: &ScaleChoice) -> Self {
+        Self { scale: scale.0.clone(), ..self }
     }
 
     /// One for each settings file of these files whose scale puts a whole rule out of reach.

@@ -1,5 +1,5 @@
 use widthlint_linter::analysis::{Assumptions, Quantity, Scale};
-use widthlint_linter::project::{Config, Skip};
+use widthlint_linter::project::{Config, ScaleChoice, Skip};
 use widthlint_linter::report::Confidence;
 
 use crate::tree::Tree;
@@ -118,7 +118,8 @@ fn a_model_and_the_command_line_set_the_released_keys() {
     ]);
     let sizes = |assignments: &[&str]| {
         let assignments: Vec<_> = assignments.iter().map(|it| it.to_string()).collect();
-        let project = tree.project().with_scale(&assignments).unwrap();
+        let choice = ScaleChoice::new(&tree.options.cwd, &assignments).unwrap();
+        let project = tree.project().with_scale(&choice);
         let scale = project.assumptions(&tree.path("p/a.py")).unwrap().scale;
         (scale.vocabulary, scale.batch_tokens, scale.steps, scale.pointer_width)
     };

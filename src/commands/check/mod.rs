@@ -81,7 +81,7 @@ impl<'a> Check<'a> {
             ..Options::default()
         };
         let (cwd, files) = (Origin::working_directory()?, Arc::new(Overlay::default()));
-        let scale = &args.settings.scale;
+        let scale = &args.settings.scale.choice(&cwd)?;
         let session = Session::new(&cwd, files.clone(), options.clone(), scale)?;
         let merge_base =
             args.since.as_ref().map(|since| MergeBase::new(&cwd, since, options, scale));

@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use widthlint_linter::project::{
-    BaselineChoice, Disk, FileReport, Listing, Options, Project, SourceProvider, language_of,
+    BaselineChoice, Disk, FileReport, Listing, Options, Project, ScaleChoice, SourceProvider,
+    language_of,
 };
 use widthlint_linter::report::Baseline;
 
@@ -36,7 +37,12 @@ struct OldFiles {
 }
 
 impl MergeBase {
-    pub fn new(cwd: &Origin, reference: &str, options: Options, scale: &[String]) -> Result<Self> {
+    pub fn new(
+        cwd: &Origin,
+        reference: &str,
+        options: Options,
+        scale: &ScaleChoice,
+    ) -> Result<Self> {
         let checkout = Checkout::around(cwd.folder())?;
         let commit = checkout.merge_base(reference)?;
         let (mut differing, mut renames) = (HashSet::new(), HashMap::new());

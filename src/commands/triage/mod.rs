@@ -24,6 +24,8 @@ use frames::{Frame, Nearness};
 use log::Failure;
 
 pub fn run(args: &TriageArgs) -> Result<Status> {
+    let cwd = Origin::working_directory()?;
+    let scale = args.settings.scale.choice(&cwd)?;
     let failures =
         read(&args.log).with_context(|| format!("cannot read {}", args.log.display()))?;
     if failures.is_empty() {
@@ -38,8 +40,7 @@ pub fn run(args: &TriageArgs) -> Result<Status> {
         everything: true,
         ..Options::default()
     };
-    let session =
-        Session::new(&Origin::working_directory()?, Arc::new(Disk), options, &args.settings.scale)?;
+    let session = Session::new(&cwd, Arc::new(Disk), options, &scale)?;
     let discovery = session.discover(&args.paths)?;
     let reports = session.check_all(&discovery, |path| session.project.check(path));
 

@@ -1,7 +1,11 @@
 use std::io;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::*;
-use crate::project::{Disk, Options, SourceProvider};
+use crate::analysis::Imports;
+use crate::project::imports::Lowered;
+use crate::project::{Disk, FileReport, Listing, Options, SourceProvider};
+use crate::syntax::Tests;
 
 const DEFINES: &str = "def helper(n): pass\n";
 const CALLS: &str = "helper(1)\n";
@@ -165,7 +169,7 @@ impl SourceProvider for Faulty {
         !path.ends_with("ghost.py") && Disk.is_file(path)
     }
 
-    fn list(&self, listing: &crate::project::Listing) -> bool {
+    fn list(&self, listing: &Listing) -> bool {
         self.lists && Disk.list(listing)
     }
 }
@@ -246,4 +250,57 @@ fn many_threads_and_many_edits_give_what_a_fresh_project_gives() {
         project.has_other_callers(Path::new("pkg/ops/own.py"));
     }
     assert_eq!(tree.ask(&project), "many/100.py many/398.py many/399.py");
+}
+
+#[test]
+fn a_half_written_caller_is_given_with_its_gap_and_counts_as_consulted() {
+    let tree = Tree::new(&["a.py"]);
+    tree.write("half.py", "def run():\n    helper(1, [");
+    let project = tree.project();
+    let source = project.source(Path::new("pkg/ops/own.py")).unwrap();
+    let lowered = Lowered::new(&project, &source, None, Tests::Unwanted).unwrap();
+    let files = lowered.mentions("helper").files;
+    let is_whole = |path| lowered.file(path).unwrap().module.unparsed.is_empty();
+    assert_eq!(Vec::from_iter(files.iter().map(is_whole)), [true, false]);
+    let mut report = FileReport::default();
+    assert!(lowered.finish(&mut report).contains_key("helper"));
+    assert_eq!(report.consulted, files);
+}
+
+/// The disk, with a count of the code files that were read.
+struct Counting(Arc<AtomicUsize>);
+
+impl SourceProvider for Counting {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.0.fetch_add(usize::from(self.language(path).is_some()), Relaxed);
+        Disk.read(path)
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        Disk.is_file(path)
+    }
+
+    fn list(&self, listing: &Listing) -> bool {
+        Disk.list(listing)
+    }
+}
+
+#[test]
+fn ten_thousand_callers_are_read_once_in_a_project_and_never_around_a_stray_file() {
+    let paths: Vec<_> = (10_000..20_000).map(|number| format!("many/{number}.py")).collect();
+    let tree = Tree::new(&Vec::from_iter(paths.iter().map(String::as_str)));
+    let reads = Arc::new(AtomicUsize::new(0));
+    let project = tree.project_in("", Counting(reads.clone()));
+    assert_eq!(tree.ask(&project), paths[..6].join(" ") + " incomplete");
+    assert_eq!(tree.ask_from(&project, &paths[0]), paths[1..7].join(" ") + " incomplete");
+    assert_eq!(reads.swap(0, Relaxed), 10_001);
+    project.invalidate_file(Path::new(&paths[0]));
+    project.invalidate_file(Path::new("many"));
+    tree.ask(&project);
+    assert_eq!(reads.swap(0, Relaxed), 1);
+
+    std::fs::remove_file(tree.path("pyproject.toml")).unwrap();
+    let project = tree.project_in("", Counting(reads.clone()));
+    assert_eq!((tree.ask(&project), reads.load(Relaxed)), ("incomplete".into(), 0));
+    assert_eq!(limits(&project), ["the project has more than 10,000 files"]);
 }

@@ -115,8 +115,10 @@ impl Loader<'_> {
         let Some(written) = &scale.model else { return Ok(()) };
         let path = absolute(base, written.get_ref());
         let in_folder = Some(path.join("config.json")).filter(|it| self.provider.is_file(it));
-        let axes = match self.provider.read(&in_folder.unwrap_or(path)) {
+        let path = in_folder.unwrap_or(path);
+        let axes = match self.provider.read(&path) {
             Ok(bytes) => model::axes(&bytes),
+            Err(_) if path.is_dir() => Err("has no config.json".into()),
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 Err("does not exist; name a config.json on this machine".into())
             }

@@ -18,7 +18,8 @@ const SPELLINGS: &[(&str, &str)] = &[
     (
         "intermediate",
         "intermediate_size intermediate_size_mlp moe_intermediate_size ffn_hidden_size \
-         expert_ffn_hidden_size shared_expert_intermediate_size n_inner d_ff ffn_dim \
+         expert_ffn_hidden_size dense_intermediate_size shared_intermediate_size \
+         shared_expert_intermediate_size moe_shared_expert_intermediate_size n_inner d_ff ffn_dim \
          encoder_ffn_dim decoder_ffn_dim",
     ),
     (
