@@ -34,7 +34,16 @@ pub enum Command {
     /// Explain the log of a failed run, and list the findings that can have caused it
     Triage(TriageArgs),
     /// Run the language server on standard input and output
-    Server(ScaleArgs),
+    Server {
+        /// Changes nothing; many editors pass it
+        #[arg(long)]
+        stdio: bool,
+        /// Changes nothing: the server ends when its input does
+        #[arg(long = "clientProcessId", value_name = "PID", hide = true)]
+        client_process_id: Option<u32>,
+        #[command(flatten)]
+        scale: ScaleArgs,
+    },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }

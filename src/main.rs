@@ -50,7 +50,7 @@ fn main() -> ExitCode {
         Command::Check(args) => on_workers(|| commands::check::run(&args)),
         Command::Rule { name } => commands::rule::run(name.as_deref()).map(Into::into),
         Command::Triage(args) => on_workers(|| commands::triage::run(&args)),
-        Command::Server(scale) => serve(&scale),
+        Command::Server { scale, .. } => serve(&scale),
         Command::Completions { shell } => commands::completions::run(shell).map(Into::into),
     };
     outcome.unwrap_or_else(|error| {

@@ -17,6 +17,7 @@ const ENCODINGS: [(&str, ColumnUnit); 3] =
 
 pub(crate) struct Client {
     encoding: (&'static str, ColumnUnit),
+    takes_action_literals: bool,
     pub pulls_diagnostics: bool,
     pub takes_refresh: bool,
     pub takes_versioned_edits: bool,
@@ -31,6 +32,7 @@ impl Client {
         let mut known = offered.filter_map(|name| ENCODINGS.into_iter().find(|it| name == it.0));
         Self {
             encoding: known.next().unwrap_or(UTF_16),
+            takes_action_literals: document["codeAction"]["codeActionLiteralSupport"].is_object(),
             pulls_diagnostics: document["diagnostic"].is_object(),
             takes_refresh: workspace["diagnostics"]["refreshSupport"] == true,
             takes_versioned_edits: workspace["workspaceEdit"]["documentChanges"] == true,
@@ -45,9 +47,12 @@ impl Client {
             // Every change brings the whole text, so the two sides cannot drift apart.
             "textDocumentSync": {"openClose": true, "change": 1, "save": true},
             "hoverProvider": true,
-            "codeActionProvider": {"codeActionKinds": [QUICK_FIX, FIX_ALL]},
+            "codeActionProvider": true,
             "workspace": {"workspaceFolders": {"supported": true, "changeNotifications": true}},
         });
+        if self.takes_action_literals {
+            capabilities["codeActionProvider"] = json!({"codeActionKinds": [QUICK_FIX, FIX_ALL]});
+        }
         if self.pulls_diagnostics {
             capabilities["diagnosticProvider"] = json!({
                 "identifier": "widthlint",

@@ -4,6 +4,7 @@ mod actions;
 mod client;
 mod diagnostics;
 mod files;
+mod framing;
 mod hover;
 mod server;
 mod session;

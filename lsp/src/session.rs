@@ -46,7 +46,8 @@ impl Session {
     /// Also gives the reply to `initialize`.
     pub fn new(params: Value, scale: &ScaleChoice) -> Reply<(Self, Value)> {
         let Initialize { capabilities, root_uri, workspace_folders } = parse(params)?;
-        let folders = workspace_folders.map_or(Vec::from_iter(root_uri), uris);
+        let folders =
+            workspace_folders.filter(|it| !it.is_empty()).map_or(Vec::from_iter(root_uri), uris);
         let client = Client::new(&capabilities);
         let offer = client.offer();
         let session = Self {
@@ -60,7 +61,7 @@ impl Session {
     }
 
     /// A document that is not open, or is in another language, gets an empty answer.
-    pub fn answer(&mut self, method: &str, params: Value) -> Reply {
+    pub fn answer(&mut self, method: &str, mut params: Value) -> Reply {
         let Self { client, workspace, .. } = self;
         Ok(match method {
             "textDocument/diagnostic" => {
@@ -75,6 +76,10 @@ impl Session {
                 }))
             }
             "textDocument/codeAction" => {
+                // These are not needed, and hold whatever other servers have sent.
+                if let Some(context) = params.get_mut("context").and_then(Value::as_object_mut) {
+                    context.insert("diagnostics".into(), json!([]));
+                }
                 let params: CodeActionParams = parse(params)?;
                 let path = workspace.path_of(&params.text_document.uri);
                 json!(path.map_or(Vec::new(), |it| actions::offer(client, workspace, &it, &params)))

@@ -31,7 +31,7 @@ impl Inbox {
         // `Connection::stdio` would end the session at the first message that is not JSON.
         thread::spawn(move || {
             loop {
-                match Message::read(&mut io::stdin().lock()) {
+                match crate::framing::read(&mut io::stdin().lock()) {
                     Ok(Some(message)) => drop(sender.send(message)),
                     Err(cause) if cause.kind() == ErrorKind::InvalidData => reject(&cause),
                     Ok(None) | Err(_) => break,
@@ -95,8 +95,7 @@ pub(crate) fn notify(method: &str, params: Value) {
 
 /// Answers a message that cannot be read. The reply has a null id, which `Response` cannot hold.
 fn reject(cause: &io::Error) {
-    // The cause quotes the whole message, which may be a whole file.
-    let error = error(ErrorCode::ParseError, format!("{:.200}", cause.to_string()));
+    let error = error(ErrorCode::ParseError, cause);
     let body = json!({"jsonrpc": "2.0", "id": null, "error": error}).to_string();
     let mut stdout = io::stdout().lock();
     let _ = write!(stdout, "Content-Length: {}\r\n\r\n{body}", body.len());

@@ -150,7 +150,7 @@ impl Editor {
         self.last_id += 1;
         let request =
             json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params});
-        self.send(&request.to_string());
+        self.send(request.to_string());
         self.last_id
     }
 
@@ -159,12 +159,17 @@ impl Editor {
     }
 
     pub fn notify(&mut self, method: &str, params: Value) {
-        self.send(&json!({"jsonrpc": "2.0", "method": method, "params": params}).to_string());
+        self.send(json!({"jsonrpc": "2.0", "method": method, "params": params}).to_string());
     }
 
-    pub fn send(&mut self, body: &str) {
-        let frame = format!("Content-Length: {}\r\n\r\n{body}", body.len());
-        self.input.as_ref().unwrap().write_all(frame.as_bytes()).unwrap();
+    pub fn send(&mut self, body: impl AsRef<[u8]>) {
+        self.send_after("Content-Length", body.as_ref());
+    }
+
+    /// `headers` ends in the name of the one that gives the length.
+    pub fn send_after(&mut self, headers: &str, body: &[u8]) {
+        let head = format!("{headers}: {}\r\n\r\n", body.len());
+        self.input.as_ref().unwrap().write_all(&[head.as_bytes(), body].concat()).unwrap();
     }
 
     pub fn wait_for(&mut self, is_it: impl Fn(&Value) -> bool) -> Value {

@@ -1,6 +1,7 @@
 //! The language server, driven as an editor drives it: the real binary, over its pipes.
 
 mod actions;
+mod clients;
 mod diagnostics;
 mod editor;
 mod hover;
