@@ -21,6 +21,8 @@ pub static RULE: Rule = Rule {
         signatures::ARROW_OVERFLOW,
         signatures::ILLEGAL_ACCESS,
         signatures::OUT_OF_MEMORY,
+        signatures::RUST_INDEX,
+        signatures::IMPOSSIBLE_SIZE,
     ],
     check,
 };

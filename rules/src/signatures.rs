@@ -31,9 +31,45 @@ pub(crate) const RUST_SUBTRACTION: Signature = Signature {
     surfaces_late: false,
 };
 
+pub(crate) const RUST_INDEX: Signature = Signature {
+    title: "Rust panicked on an index into a huge slice, or on a huge index",
+    patterns: &[
+        r"range (start|end) index (\d{10,} out of range|\d+ out of range for slice of length \d{10})",
+        r"slice index starts at \d{10,} but ends at",
+        r"index out of bounds: the len is (\d{10}|\d+ but the index is \d{10})",
+    ],
+    meaning: "An offset wrapped. One near 2^64 was a negative 32-bit number before it became a usize.",
+    other_causes: "A length read from damaged data, or a subtraction that went below zero.",
+    next_step: "Follow the index back to its last cast or product, and keep it in usize throughout.",
+    surfaces_late: false,
+};
+
+pub(crate) const IMPOSSIBLE_SIZE: Signature = Signature {
+    title: "a tensor or a buffer was asked for with a negative or an absurd size",
+    patterns: &[
+        "Trying to create tensor with negative dimension",
+        "Dimension size must be non-negative",
+        r"invalid shape dimension -\d+",
+        "negative dimensions are not allowed",
+        "Storage size calculation overflowed",
+        "std::(length_error|bad_array_new_length)",
+        r"cannot create std::vector larger than max_size\(\)",
+        r"^\s*capacity overflow|panicked at 'capacity overflow",
+    ],
+    meaning: "A size from 2^31 up turns negative in a 32-bit int, and that turns into almost 2^64 as a \
+              size_t or a usize.",
+    other_causes: "A small negative size is more often a wrong difference, such as a padding or a window \
+                   that exceeds its input.",
+    next_step: "Print the size. If adding 2^32 to it gives what you expected, widen it where it is computed.",
+    surfaces_late: false,
+};
+
 pub(crate) const TORCH_CONVERSION: Signature = Signature {
     title: "torch refused a number that does not fit a tensor's dtype",
-    patterns: &[r"cannot be converted to type (u?int\d*(_t)?|short|unsigned \w+) without overflow"],
+    patterns: &[
+        r"cannot be converted to type (u?int\d*(_t)?|short|unsigned \w+) without overflow",
+        "Overflow when unpacking long",
+    ],
     meaning: "A count, size or id passed the limit of its dtype. In a long run this is often a \
               sample or token counter, at the moment that it is saved in a checkpoint.",
     other_causes: "A NaN, an infinity or a garbage value from an earlier fault.",
@@ -48,9 +84,12 @@ pub(crate) const UNSIGNED_TENSOR: Signature = Signature {
         r"dtype torch\.uint(16|32|64) is not recognized",
         r"KeyError: torch\.uint(16|32|64)",
         r"can't convert np\.ndarray of type numpy\.uint(16|32|64)",
+        "RuntimeError: Invalid scalar type",
+        r"not supported for NCCL process group: UInt(16|32|64)",
+        r"ScalarType UInt(16|32|64) is an unexpected tensor scalar type",
     ],
-    meaning: "A torch.uint16, uint32 or uint64 tensor went through pickle, an object collective or \
-              a checkpoint. The sender may succeed, so the rank that failed may not be the one \
+    meaning: "A torch.uint16, uint32 or uint64 tensor went through pickle, a collective, ONNX \
+              export or a checkpoint. The sender may succeed, so the rank that failed may not be the one \
               that made the tensor.",
     other_causes: "Other recent dtypes, such as float8, fail in the same way.",
     next_step: "Make the tensor torch.int64, or send `.item()` or `.tolist()` instead.",
@@ -66,6 +105,7 @@ pub(crate) const NUMPY_OVERFLOW: Signature = Signature {
         "conversion of out-of-bound Python integers",
         r"overflow encountered in (scalar (add|subtract|multiply|negative)|u?(long|int|short|byte)_scalars)",
         "could not cast 'same_value'",
+        "An overflow was encountered while parsing an argument to a jitted computation",
     ],
     meaning: "A total, product or id passed its dtype's limit, or a negative number met an unsigned \
               dtype. After a mere warning the run went on with a wrapped value.",
@@ -161,11 +201,12 @@ pub(crate) const INVALID_LAUNCH: Signature = Signature {
         "(cuda|hip)ErrorInvalidConfiguration",
         r"Triton Error \[(CUDA|HIP)\]:.*invalid argument",
         "LaunchKernel failed: invalid argument",
+        "(CUDA|HIP) error: invalid argument",
     ],
     meaning: "A grid's y and z axes hold 65,535 blocks at most, so a count of tokens or rows there \
               fails once the batch is large. A grid size that wrapped fails too.",
     other_causes: "An empty tensor, which gives a grid of zero; more than 1,024 threads in a block; too much \
-                   shared memory.",
+                   shared memory. `invalid argument` also comes from calls that launch nothing.",
     next_step: "Print the grid and the block. Put the large count on the x axis.",
     surfaces_late: true,
 };
@@ -206,6 +247,9 @@ pub(crate) const OUT_OF_MEMORY: Signature = Signature {
         "(cuda|hip)Malloc failed: out of memory",
         "OutOfDeviceMemory|OUT_OF_DEVICE_MEMORY",
         "RESOURCE_EXHAUSTED: Out of memory",
+        r"Allocation \(size=\d+\) would exceed memory",
+        "Ran out of memory in memory space",
+        "OOM when allocating tensor",
         "(?i)wgpu error: out of memory",
     ],
     meaning: "A budget that counts shared or host memory plans for memory that the card lacks. A byte \

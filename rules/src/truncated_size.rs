@@ -21,6 +21,8 @@ pub static RULE: Rule = Rule {
         signatures::ILLEGAL_ACCESS,
         signatures::INVALID_LAUNCH,
         signatures::OUT_OF_MEMORY,
+        signatures::RUST_INDEX,
+        signatures::IMPOSSIBLE_SIZE,
     ],
     check,
 };

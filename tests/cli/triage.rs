@@ -40,6 +40,29 @@ const MESSAGES: &[(&str, &str)] = &[
     ("[Rank 2] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=7)", "timed out"),
     ("Thread 7370 (active+gil): \"MainThread\"", "hang"),
     ("torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB", "out of memory"),
+    ("RuntimeError: Invalid scalar type", "unsigned"),
+    (
+        "TypeError: Input tensor data type is not supported for NCCL process group: UInt32",
+        "unsigned",
+    ),
+    ("RuntimeError: ScalarType UInt64 is an unexpected tensor scalar type", "unsigned"),
+    (
+        "OverflowError: An overflow was encountered while parsing an argument to a jitted computation",
+        "NumPy",
+    ),
+    ("ValueError: Overflow when unpacking long long", "torch refused"),
+    ("RuntimeError: CUDA error: invalid argument", "launched"),
+    ("ResourceExhaustedError: OOM when allocating tensor with shape[8,4096]", "out of memory"),
+    ("RESOURCE_EXHAUSTED: Allocation (size=68719476736) would exceed memory", "out of memory"),
+    ("Ran out of memory in memory space hbm. Used 20.1G of 15.75G hbm.", "out of memory"),
+    ("RuntimeError: Trying to create tensor with negative dimension -5: [-5]", "absurd size"),
+    ("RuntimeError: zeros: Dimension size must be non-negative.", "absurd size"),
+    ("RuntimeError: invalid shape dimension -2147483648", "absurd size"),
+    ("ValueError: negative dimensions are not allowed", "absurd size"),
+    ("terminate called after throwing an instance of 'std::length_error'", "absurd size"),
+    ("capacity overflow", "absurd size"),
+    ("range end index 18446744071562067968 out of range for slice of length 16", "huge index"),
+    ("index out of bounds: the len is 5000000000 but the index is 5000000001", "huge index"),
 ];
 
 fn triage(project: &Scratch, log: impl AsRef<[u8]>) -> Outcome {
@@ -73,6 +96,7 @@ fn other_failures_are_not_recognised() {
         "RuntimeError: value cannot be converted to type at::Half without overflow",
         "RuntimeWarning: overflow encountered in exp",
         "thread 'main' has overflowed its stack",
+        "index out of bounds: the len is 3 but the index is 3",
         "Compile with `TORCH_USE_CUDA_DSA` to enable device-side assertions.",
     ] {
         triage(&project, log).exits(0).prints("not recognised");
@@ -144,4 +168,27 @@ fn a_failure_is_found_after_endless_lines_and_far_frames_are_forgotten() {
     project.write("run.log", log);
     let outcome = project.run("triage run.log");
     assert_eq!(listed(outcome.prints("Line 1002 of the log")), ["a.py:4", "z.py:4"]);
+}
+
+#[test]
+fn the_kernel_that_a_device_names_comes_first() {
+    let kernel = |name| {
+        format!(
+            "__global__ void {name}(float* x, int hidden_size) {{\n  int token_idx = blockIdx.x;\n  \
+             x[token_idx * hidden_size + threadIdx.x] = 0;\n}}\n"
+        )
+    };
+    let project = Scratch::with(&[("a.cu", &kernel("clear_rows")), ("z.cu", &kernel("zero_rows"))]);
+    let sanitizer = "========= Invalid __global__ write of size 4 bytes\n=========    ";
+    for (log, first) in [
+        (format!("{sanitizer} at zero_rows(float *, int)+0x70"), "z.cu"),
+        (format!("{sanitizer} at 0x70 in void ml::zero_rows<float>(T1 *, int)"), "z.cu"),
+        (format!("{sanitizer} at helper(int)+0x70 in /build/z.cu:3"), "z.cu"),
+        ("ShaderName : _ZN2ml9zero_rowsEPfi\nMemory access fault by GPU node-4".into(), "z.cu"),
+        (format!("{sanitizer} Host Frame: zero_rows(float *, int) in z.cu:3"), "a.cu"),
+    ] {
+        let outcome = triage(&project, &log);
+        let listed = outcome.stdout.lines().find(|line| line.contains(": kernel-offset: "));
+        assert!(listed.is_some_and(|line| line.starts_with(first)), "{log}\n{}", outcome.stdout);
+    }
 }

@@ -73,7 +73,7 @@ pub(super) fn scan(log: impl Read) -> io::Result<Vec<Failure>> {
                 let failure = &mut failures[index];
                 let since_last = position - failure.last_seen;
                 for (earlier, distance) in recent.iter().rev().zip(1..since_last) {
-                    failure.stack.read(earlier, distance);
+                    failure.stack.read(earlier, distance, signature.surfaces_late);
                 }
                 failure.last_seen = position;
             }
@@ -81,7 +81,7 @@ pub(super) fn scan(log: impl Read) -> io::Result<Vec<Failure>> {
         for failure in &mut failures {
             let distance = position - failure.last_seen;
             if distance <= NEARBY_LINES as u64 {
-                failure.stack.read(&piece, distance);
+                failure.stack.read(&piece, distance, failure.signature.surfaces_late);
             }
         }
 

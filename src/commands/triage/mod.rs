@@ -1,6 +1,7 @@
 //! `widthlint triage`: from the log of a run that died to the findings that can explain it.
 
 mod frames;
+mod kernels;
 mod log;
 
 use std::cmp::Reverse;
@@ -20,7 +21,7 @@ use crate::escape::printable;
 use crate::output::concise;
 use crate::paths::Origin;
 use crate::{Status, streams};
-use frames::{Frame, Nearness};
+use frames::Nearness;
 use log::Failure;
 
 pub fn run(args: &TriageArgs) -> Result<Status> {
@@ -71,11 +72,11 @@ fn explanation(failure: &Failure) -> String {
 fn candidates(cwd: &Origin, failure: &Failure, reports: &[FileReport]) -> String {
     let signature = failure.signature;
     let files: Vec<_> = reports.iter().map(|report| &*report.path).collect();
-    let frames: Vec<Frame> =
-        if signature.surfaces_late { Vec::new() } else { failure.stack.frames_in(&files) };
+    let frames = failure.stack.frames_in(&files);
     let findings = reports.iter().flat_map(|report| &report.findings);
     let findings = findings.filter(|finding| finding.rule.signatures.contains(signature));
-    let mut ranked: Vec<_> = findings.map(|it| (Nearness::of(it, &frames), it)).collect();
+    let mut ranked: Vec<_> =
+        findings.map(|it| (Nearness::of(it, &failure.stack, &frames), it)).collect();
     ranked.sort_by_key(|&(nearness, finding)| (nearness, Reverse(finding.confidence)));
 
     if ranked.is_empty() {
@@ -87,6 +88,7 @@ fn candidates(cwd: &Origin, failure: &Failure, reports: &[FileReport]) -> String
             "the surest first (it surfaces in a later call, so the stack says little)"
         }
         Nearness::Elsewhere => "the surest first (none is on the log's stack)",
+        _ if signature.surfaces_late => "the nearest to the kernel that the log names first",
         _ => "the nearest to the log's stack first",
     };
     let entries = ranked.iter().map(|&(nearness, finding)| entry(cwd, finding, nearness));
@@ -102,6 +104,9 @@ fn entry(cwd: &Origin, finding: &Diagnostic, nearness: Nearness) -> String {
     let place = match nearness {
         Nearness::OnStack { .. } => {
             format!(" [on the stack]\n  help: {}", printable(&finding.help))
+        }
+        Nearness::InNamedKernel => {
+            format!(" [in the kernel that the log names]\n  help: {}", printable(&finding.help))
         }
         Nearness::SameFile { .. } => " [in a file on the stack]".into(),
         Nearness::Elsewhere => String::new(),
