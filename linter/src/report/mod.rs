@@ -10,6 +10,7 @@ mod rule;
 mod signature;
 mod source;
 mod suppression;
+mod tokens;
 
 pub use baseline::Baseline;
 pub use diagnostic::{Diagnostic, HiddenBy, Location, RelatedLocation};

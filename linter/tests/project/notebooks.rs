@@ -83,3 +83,58 @@ fn the_case_of_the_extension_does_not_matter() {
     let report = Tree::new(&[("a.IPYNB", NOTEBOOK)]).check("a.IPYNB");
     assert_eq!(report.findings[0].location.start().cell, Some(2));
 }
+
+/// The line and column of each finding in a cell, which must be read whole.
+#[track_caller]
+fn places_in(cell: &str) -> Vec<(u32, u32)> {
+    let json = serde_json::json!({"cells": [{"cell_type": "code", "source": cell}]}).to_string();
+    let report = Tree::new(&[("a.ipynb", &json)]).check("a.ipynb");
+    assert_eq!(report.unparsed, None, "{cell}");
+    report
+        .findings
+        .iter()
+        .map(|it| (it.location.start().line, it.location.start().column))
+        .collect()
+}
+
+#[test]
+fn code_behind_a_timing_magic_or_a_prompt_is_code() {
+    for cell in [
+        "%time a = hazard",
+        "a = %time f(hazard)",
+        "%timeit -n 3 -r1 -q f(hazard)",
+        "%prun -s cumulative f(hazard)",
+        "for a in b:\n    c = 1\n    %time f(hazard)\n    d = 1",
+        "%%timeit -n 1 a = hazard\nf(a)",
+        ">>> a = hazard",
+        ">>> if a:\n...     b = hazard",
+        "In [1]: if a:\n   ...:     b = hazard",
+        "    a = 1\n    b = hazard",
+    ] {
+        let (line, text) = (1..).zip(cell.lines()).find(|(_, it)| it.contains("hazard")).unwrap();
+        assert_eq!(places_in(cell), [(line, text.find("hazard").unwrap() as u32 + 1)], "{cell}");
+        // Only code that was parsed has a comment to suppress with.
+        let suppressed = cell.replace(text, &format!("{text}  # widthlint: ignore[words]"));
+        assert_eq!(places_in(&suppressed), [], "{cell}");
+    }
+}
+
+#[test]
+fn what_only_ipython_takes_leaves_the_rest_readable() {
+    for line in [
+        "found['data'] = !ls",
+        "(first, second) = !ls 'open",
+        "names: list = !ls",
+        "folder = %pwd",
+        "torch.*int*?",
+        "layers[0]??",
+        "?len",
+        "%time",
+        "pip install torch",
+        "rest = (7\n%step)",
+        "text = \'\'\'\n!é (\n\'\'\'",
+    ] {
+        let next = line.lines().count() as u32 + 1;
+        assert_eq!(places_in(&format!("{line}\na = hazard")), [(next, 5)], "{line}");
+    }
+}
