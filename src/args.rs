@@ -79,7 +79,7 @@ pub struct CheckArgs {
     /// Hide the findings that this file accepts
     #[arg(long, value_name = "FILE", help_heading = "Only new findings")]
     pub baseline: Option<PathBuf>,
-    /// Accept today's findings into this file
+    /// Accept today's findings into this file, which keeps those of other paths and rules
     #[arg(
         long,
         value_name = "FILE",
@@ -108,7 +108,7 @@ pub struct CheckArgs {
     /// Write to this file instead of standard output
     #[arg(long, value_name = "FILE", value_parser = file_to_overwrite(), help_heading = "Output")]
     pub output_file: Option<PathBuf>,
-    /// Count the findings of each rule
+    /// Count the findings of each rule, by confidence
     #[arg(long, help_heading = "Output")]
     pub statistics: bool,
     /// Exit with 0 even if there are findings

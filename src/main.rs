@@ -5,6 +5,7 @@ mod commands;
 mod escape;
 mod output;
 mod paths;
+mod signals;
 mod streams;
 
 use std::process::ExitCode;

@@ -30,6 +30,22 @@ impl Origin {
         self.0.canonicalize().map_or_else(|_| self.clone(), Self)
     }
 
+    /// Spells an absolute path by way of this folder's own ancestors, if a link leads to one of
+    /// them, as `$PWD` may.
+    pub fn as_own(&self, path: &Path) -> PathBuf {
+        if path.starts_with(&self.0) {
+            return path.into();
+        }
+        let real = |folder: &Path| folder.canonicalize().ok();
+        let ours: Vec<_> = self.0.ancestors().map(|folder| (real(folder), folder)).collect();
+        let respelt = path.ancestors().find_map(|above| {
+            let real = real(above)?;
+            let (_, own) = ours.iter().find(|(ours, _)| ours.as_ref() == Some(&real))?;
+            Some(own.iter().chain(path.strip_prefix(above).ok()?).collect())
+        });
+        respelt.unwrap_or_else(|| path.into())
+    }
+
     pub fn folder(&self) -> &Path {
         &self.0
     }

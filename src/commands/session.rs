@@ -9,7 +9,8 @@ use anyhow::{Error, Result};
 use indicatif::{ProgressBar, ProgressDrawTarget};
 use rayon::prelude::*;
 use widthlint_linter::project::{
-    Discovery, FileReport, Options, Project, ScaleChoice, SettingsError, Skip, SourceProvider,
+    Config, Discovery, FileReport, Options, Project, ScaleChoice, SettingsError, Skip,
+    SourceProvider, absolute,
 };
 use widthlint_rules::RULES;
 
@@ -31,15 +32,22 @@ impl Session {
         options: Options,
         scale: &ScaleChoice,
     ) -> Result<Self> {
-        let options = Options { cwd: cwd.folder().into(), ..options };
+        let mut options = Options { cwd: cwd.folder().into(), ..options };
+        if let Config::File(path) = &mut options.config {
+            *path = cwd.as_own(&absolute(cwd.folder(), path));
+        }
         let project = Project::new(provider, RULES, options).map_err(|error| shown(cwd, error))?;
         Ok(Self { project: project.with_scale(scale), cwd: cwd.clone() })
     }
 
-    /// No paths stand for the working directory.
-    pub fn discover(&self, paths: &[PathBuf]) -> Result<Discovery> {
+    /// Absolute. No paths stand for the working directory.
+    pub fn own_paths(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
         let paths = if paths.is_empty() { &[".".into()] } else { paths };
-        self.project.discover(paths).map_err(|error| shown(&self.cwd, error))
+        paths.iter().map(|path| self.cwd.as_own(&absolute(self.cwd.folder(), path))).collect()
+    }
+
+    pub fn discover(&self, paths: &[PathBuf]) -> Result<Discovery> {
+        self.project.discover(&self.own_paths(paths)).map_err(|error| shown(&self.cwd, error))
     }
 
     /// One report for each file, and one for each path that could not be reached, sorted by path.

@@ -98,13 +98,26 @@ fn what_was_not_read_is_told() {
 
 #[test]
 fn statistics_replace_the_text_and_leave_a_document_whole() {
-    let project = Scratch::with(&[("a.py", COUNTER), ("b.py", COUNTER), ("c.rs", TOTAL)]);
-    let table = "2  narrow-counter\n1  narrow-accumulator\n";
-    assert_eq!(project.run("check --statistics").exits(1).stdout, table);
-    assert_eq!(
-        project.run("check --statistics --output-format json").tells(table).places().len(),
-        3
-    );
+    let project = Scratch::with(&[("a.py", COUNTER), ("tests/b.py", COUNTER), ("c.rs", TOTAL)]);
+    let run = |flags| project.run(&format!("check --statistics --confidence possible {flags}"));
+    let table = "2  narrow-counter      1 likely, 1 possible\n1  narrow-accumulator  1 likely\n";
+    assert_eq!(run("").exits(1).stdout, table);
+    assert_eq!(run("--output-format json").tells(table).places().len(), 3);
+}
+
+#[test]
+fn the_summary_counts_what_was_left_out_and_says_how_to_see_it() {
+    let unsure = "pub fn narrowed(length: usize) -> u32 {\n    length as u32\n}\n";
+    let suppressed = format!("// widthlint: ignore-file[truncated-size] short\n{unsure}");
+    let project = Scratch::with(&[("a.rs", unsure), ("b.rs", &suppressed), ("c.rs", TOTAL)]);
+    let told = |flags| project.run(&format!("check {flags}")).stderr;
+    project.run("check").tells("Left out: 1 possible finding. --confidence possible shows it");
+    project.run("check --confidence certain").tells("Left out: 1 likely and 1 possible findings.");
+    assert_eq!(project.places("--confidence possible"), ["a.rs:2", "c.rs:7"]);
+    assert!(!told("--confidence possible").contains("Left out"));
+    assert!(!told("--select narrow-accumulator").contains("Left out"));
+    project.run("check --confidence possible --write-baseline known.json").exits(0);
+    assert!(!told("--baseline known.json").contains("Left out"));
 }
 
 #[test]

@@ -125,3 +125,58 @@ fn modes_and_links_are_kept() {
     assert_eq!(project.path("real/a.py").metadata().unwrap().permissions().mode() & 0o7777, 0o751);
     assert_eq!(fs::read_dir(project.path("real")).unwrap().count(), 1);
 }
+
+#[test]
+fn a_read_only_file_is_left_alone_even_by_root() {
+    let project = Scratch::with(&[("a.py", COUNTER)]);
+    let mut permissions = project.path("a.py").metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(project.path("a.py"), permissions).unwrap();
+    project.run(FIX_ALL).exits(1).tells("a.py: not fixed: it is read-only");
+    assert_eq!(project.read("a.py"), COUNTER);
+}
+
+#[cfg(unix)]
+#[test]
+fn extended_attributes_are_kept() {
+    let project = Scratch::with(&[("a.py", COUNTER)]);
+    match xattr::set(project.path("a.py"), "user.origin", b"kept") {
+        Err(error) if error.kind() == std::io::ErrorKind::Unsupported => return,
+        outcome => outcome.unwrap(),
+    }
+    project.run(FIX_ALL).exits(0);
+    assert_eq!(xattr::get(project.path("a.py"), "user.origin").unwrap().unwrap(), b"kept");
+}
+
+#[cfg(unix)]
+#[test]
+fn no_temporary_file_outlives_a_signal() {
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::Stdio;
+
+    const FILES: usize = 20;
+    let before = format!("{PRODUCT}// {}\n", "padding ".repeat(20_000));
+    for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGHUP] {
+        // A run may end before its temporary file is seen.
+        let was_ended = (0..50).any(|_| {
+            let project = Scratch::with(&[]);
+            (0..FILES).for_each(|index| project.write(format!("{index}.rs"), &before));
+            let count = || fs::read_dir(project.path("")).unwrap().count();
+            let mut command = project.command("check --fix");
+            crate::scratch::set_signal(&mut command, signal, libc::SIG_DFL);
+            let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+            while child.try_wait().unwrap().is_none() {
+                if count() > FILES {
+                    // SAFETY: the child has not been waited for, so the id is still its own.
+                    unsafe { libc::kill(child.id() as i32, signal) };
+                    break;
+                }
+            }
+            let status = child.wait().unwrap();
+            assert_eq!(count(), FILES);
+            assert!((0..FILES).all(|it| project.read(&format!("{it}.rs")).len() >= before.len()));
+            status.signal() == Some(signal)
+        });
+        assert!(was_ended, "signal {signal} never ended a run");
+    }
+}

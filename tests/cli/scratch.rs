@@ -173,5 +173,18 @@ impl Outcome {
     }
 }
 
+/// A child would otherwise inherit what a shell has chosen for its background jobs.
+#[cfg(unix)]
+pub fn set_signal(command: &mut Command, signal: i32, action: libc::sighandler_t) {
+    use std::os::unix::process::CommandExt;
+    // SAFETY: `signal` may be called between fork and exec.
+    unsafe {
+        command.pre_exec(move || {
+            libc::signal(signal, action);
+            Ok(())
+        })
+    };
+}
+
 pub const FORMATS: [&str; 6] = ["full", "concise", "json", "sarif", "github", "gitlab"];
 pub const NONE: [&str; 0] = [];

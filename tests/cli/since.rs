@@ -108,3 +108,59 @@ fn a_missing_merge_base_says_what_to_do() {
     project.git(&format!("-C shallow {}", fetch.replace('\'', "")));
     run().exits(0);
 }
+
+/// What each gate shows once `a.py` has gone from `before` to `after`.
+fn through_both_gates(before: &str, after: &str) -> [usize; 2] {
+    let project = branched(&[("a.py", before)]);
+    project.run("check --write-baseline known.json").exits(0).tells("Accepted 1 site");
+    project.write("a.py", after);
+    assert_ne!(project.places(""), NONE);
+    ["--since main", "--baseline known.json"].map(|gate| project.places(gate).len())
+}
+
+#[test]
+fn layout_and_comments_are_not_new_but_a_narrowing_on_any_line_is() {
+    let wrapped =
+        COUNTER.replace(", dtype=torch.int32)", ",\n            dtype=torch.int32,\n        )");
+    assert_eq!(through_both_gates(COUNTER, &wrapped.replace('\'', "\"")), [0, 0]);
+    assert_eq!(through_both_gates(COUNTER, &COUNTER.replace(")}", ")}  # saved")), [0, 0]);
+    assert_eq!(through_both_gates(&wrapped, &wrapped.replace("int32", "int16")), [1, 1]);
+}
+
+#[test]
+fn the_base_is_judged_at_its_own_scale() {
+    let ids = "import numpy as np\ndef pack(token_ids):\n    return np.array(token_ids, dtype='uint16')\n";
+    for (name, settings) in [
+        ("widthlint.toml", "[scale]\nvocabulary = SIZE"),
+        ("config.json", r#"{"vocab_size": SIZE}"#),
+    ] {
+        let project = branched(&[
+            ("a.py", ids),
+            ("b.rs", TOTAL),
+            ("widthlint.toml", "[scale]\nmodel = 'config.json'"),
+            (name, &settings.replace("SIZE", "50000")),
+        ]);
+        assert_eq!(project.places(""), ["b.rs:7"]);
+        project.write(name, settings.replace("SIZE", "200000"));
+        assert_eq!(project.places("--since main"), ["a.py:3"], "{name}");
+    }
+}
+
+#[test]
+fn other_settings_are_todays_on_both_sides() {
+    for old in ["ignore = ['narrow-accumulator']", "no longer = TOML"] {
+        let project = branched(&[("a.rs", TOTAL), ("widthlint.toml", old)]);
+        project.write("widthlint.toml", "");
+        assert_eq!(project.places("--since main"), NONE, "{old}");
+    }
+}
+
+#[test]
+fn an_edit_that_git_is_told_to_overlook_is_new() {
+    for flag in ["--assume-unchanged", "--skip-worktree"] {
+        let project = branched(&[("a.rs", &TOTAL.replace("u32", "u64")), ("old.rs", TOTAL)]);
+        project.git(&format!("update-index {flag} a.rs old.rs"));
+        project.write("a.rs", TOTAL);
+        assert_eq!(project.places("--since main"), ["a.rs:7"], "{flag}");
+    }
+}

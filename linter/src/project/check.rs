@@ -14,7 +14,8 @@ use crate::Language;
 use crate::analysis::{self, Assumptions, Insight};
 use crate::library::cues;
 use crate::report::{
-    Confidence, Diagnostic, HiddenBy, Position, Source, Suppressions, UNUSED_SUPPRESSION,
+    Confidence, Diagnostic, Flow, HiddenBy, Position, Source, Suppressions, UNUSED_SUPPRESSION,
+    is_width_rule,
 };
 use crate::syntax::Tests;
 
@@ -53,15 +54,24 @@ impl std::fmt::Display for Skip {
     }
 }
 
+/// A report, and the findings that it leaves out for their confidence.
+type Checked = (FileReport, Vec<Diagnostic>);
+
 impl Project {
     /// Checks a file, excluded or not.
     pub fn check(&self, path: &Path) -> FileReport {
+        self.report(path, None).0
+    }
+
+    /// Also gives the findings that were left out only for their confidence. Tests, and Python
+    /// files that can hold no surer finding, are not searched for those.
+    pub fn check_with_left_out(&self, path: &Path) -> (FileReport, Vec<Diagnostic>) {
         self.report(path, None)
     }
 
     /// Checks `bytes` as if they were the file at `path`: standard input, or the result of a fix.
     pub fn check_bytes(&self, path: &Path, bytes: Vec<u8>) -> FileReport {
-        self.report(path, Some(bytes))
+        self.report(path, Some(bytes)).0
     }
 
     /// Reads and decodes a file. The error says why it cannot be checked.
@@ -87,7 +97,7 @@ impl Project {
         self.decode(path, self.imported_language(path), None)
     }
 
-    fn report(&self, path: &Path, bytes: Option<Vec<u8>>) -> FileReport {
+    fn report(&self, path: &Path, bytes: Option<Vec<u8>>) -> Checked {
         let path = self.absolute(path);
         let outcome = catch_unwind(AssertUnwindSafe(|| self.try_report(&path, bytes)));
         let outcome = outcome.unwrap_or_else(|panic| {
@@ -96,12 +106,14 @@ impl Project {
             Err(Skip::File(format!("internal error, a bug in widthlint: {text}")))
         });
         match outcome {
-            Ok(report) => FileReport { path, ..report },
-            Err(skip) => FileReport { path, skipped: Some(skip), ..FileReport::default() },
+            Ok((report, left_out)) => (FileReport { path, ..report }, left_out),
+            Err(skip) => {
+                (FileReport { path, skipped: Some(skip), ..FileReport::default() }, Vec::new())
+            }
         }
     }
 
-    fn try_report(&self, path: &Path, bytes: Option<Vec<u8>>) -> Result<FileReport, Skip> {
+    fn try_report(&self, path: &Path, bytes: Option<Vec<u8>>) -> Result<Checked, Skip> {
         let read_in = bytes.is_none().then(|| self.imports.generation());
         // Other bytes say nothing of what the file itself asks for.
         let note_search = |names| {
@@ -115,9 +127,9 @@ impl Project {
         let source = Arc::new(source.map_err(Skip::File)?);
         let mut report = FileReport::default();
         if settings.is_test == Some(true) && settings.confidence > Confidence::Possible {
-            return Ok(report);
+            return Ok((report, Vec::new()));
         }
-        let mut findings = Vec::new();
+        let (mut findings, mut flow) = (Vec::new(), None);
         if can_hold_finding(&source, &settings) {
             let tests = if settings.confidence == Confidence::Possible {
                 Tests::Wanted
@@ -129,24 +141,29 @@ impl Project {
             findings = self.findings(&source, &lowered, &settings)?;
             report.unparsed =
                 lowered.own.module.unparsed.iter().min().map(|it| source.position(it.start));
+            flow = Some(Flow::new(&source, &lowered.own.module));
             note_search(lowered.finish(&mut report));
         }
 
         let baseline = self.folder_of(path).settings.clone().and_then(|it| self.baseline(&it));
+        let has_run = |name: &str| settings.rules.iter().any(|rule| rule.name == name);
         if let Some(baseline) = baseline.map_err(Skip::Settings)? {
             Diagnostic::sort(&mut findings);
-            let has_run = |name: &str| settings.rules.iter().any(|rule| rule.name == name);
-            report.stale_baseline_sites = baseline.cover(path, &mut findings, has_run);
+            report.stale_baseline_sites =
+                baseline.cover(path, &mut findings, flow.as_ref(), has_run);
         }
-        findings.retain(|finding| finding.confidence >= settings.confidence);
+        findings.retain(|finding| has_run(finding.rule.name));
+        let unsure = findings.extract_if(.., |finding| finding.confidence < settings.confidence);
+        let left_out = unsure.filter(|finding| finding.hidden_by.is_none()).collect();
         report.baselined =
             findings.iter().filter(|it| it.hidden_by == Some(HiddenBy::Baseline)).count();
         findings.retain(|finding| self.options.everything || finding.hidden_by.is_none());
         Diagnostic::sort(&mut findings);
-        Ok(FileReport { findings, ..report })
+        Ok((FileReport { findings, ..report }, left_out))
     }
 
     /// At every confidence, since a suppression of a finding that is not shown is still in use.
+    /// The width rules run together, so that what was accepted for one is not lent to another.
     fn findings(
         &self,
         source: &Arc<Source>,
@@ -154,8 +171,14 @@ impl Project {
         settings: &FileSettings,
     ) -> Result<Vec<Diagnostic>, Skip> {
         let module = &lowered.own.module;
-        let found = analysis::check(lowered.subject(settings), &settings.rules)
-            .map_err(|it| Skip::File(it.0))?;
+        let has_width_rule = settings.rules.iter().any(|rule| is_width_rule(rule.name));
+        let mut rules = self.rules.clone();
+        rules.retain(|rule| {
+            settings.rules.iter().any(|it| it.name == rule.name)
+                || has_width_rule && is_width_rule(rule.name)
+        });
+        let found =
+            analysis::check(lowered.subject(settings), &rules).map_err(|it| Skip::File(it.0))?;
         let mut locator = Locator::new(self, source, module);
         let mut findings: Vec<_> =
             found.into_iter().map(|(rule, it)| locator.diagnostic(rule, it)).collect();
@@ -174,13 +197,16 @@ impl Project {
         Ok(findings)
     }
 
-    fn file_settings(&self, path: &Path) -> Result<FileSettings, SettingsError> {
+    pub(super) fn file_settings(&self, path: &Path) -> Result<FileSettings, SettingsError> {
         let (folder, options) = (self.folder_of(path), &self.options);
         let mut settings =
             folder.settings.clone()?.for_file(&self.rules, &self.scale, folder.root(), path);
         let confidence = options.everything.then_some(Confidence::Possible).or(options.confidence);
         settings.narrow(&self.rules, options.select.as_ref(), &options.ignore, confidence);
         settings.is_test.get_or_insert_with(|| folder.is_test(path));
+        if let Some(Ok(theirs)) = self.scale_giver.as_ref().map(|other| other.file_settings(path)) {
+            (settings.assumptions.scale, settings.given) = (theirs.assumptions.scale, theirs.given);
+        }
         Ok(settings)
     }
 

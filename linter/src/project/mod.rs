@@ -91,6 +91,7 @@ pub struct Project {
     options: Options,
     exclude: Patterns,
     scale: Arc<ScaleTable>,
+    scale_giver: Option<Arc<Project>>,
     imports: ImportCaches,
     callers: CallerCaches,
     folders: Memo<PathBuf, Arc<Folder>>,
@@ -115,6 +116,7 @@ impl Project {
             options,
             exclude,
             scale: Arc::default(),
+            scale_giver: None,
             imports: ImportCaches::default(),
             callers: CallerCaches::default(),
             folders: Memo::default(),
@@ -126,6 +128,12 @@ impl Project {
 
     pub fn with_scale(self, scale: &ScaleChoice) -> Self {
         Self { scale: scale.0.clone(), ..self }
+    }
+
+    /// Judges each file at the `[scale]` that another project has for it, unless that one's
+    /// settings are broken.
+    pub fn with_scale_of(self, other: Arc<Self>) -> Self {
+        Self { scale_giver: Some(other), ..self }
     }
 
     /// One for each settings file of these files whose scale puts a whole rule out of reach.
@@ -164,6 +172,26 @@ impl Project {
     pub fn baseline_sites_without_file(&self) -> usize {
         let baselines = self.baselines.values().into_iter().flatten();
         baselines.map(|baseline| baseline.sites_in(|path| !self.provider.is_file(path))).sum()
+    }
+
+    /// Accepts the findings of a check of `paths`. What `earlier` accepts for other files, and for
+    /// rules that did not run, stays.
+    pub fn renewed(
+        &self,
+        earlier: &Baseline,
+        reports: &[FileReport],
+        paths: &[PathBuf],
+    ) -> Baseline {
+        let checked =
+            reports.iter().filter(|report| report.skipped.is_none()).filter_map(|report| {
+                let rules = self.file_settings(&report.path).ok()?.rules;
+                Some((&*report.path, rules.iter().map(|rule| rule.name).collect()))
+            });
+        let is_gone = |file: &Path| {
+            paths.iter().any(|path| file.starts_with(self.absolute(path)))
+                && !self.provider.is_file(file)
+        };
+        earlier.renewed(reports.iter().flat_map(|report| &report.findings), checked, is_gone)
     }
 
     fn baseline(&self, settings: &Settings) -> Result<Option<Arc<Baseline>>, SettingsError> {

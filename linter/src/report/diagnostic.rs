@@ -62,6 +62,11 @@ impl Diagnostic {
         std::iter::once(&self.location).chain(further.map(|related| &related.location))
     }
 
+    /// The related places that are in the same file.
+    pub(super) fn related_here(&self) -> impl Iterator<Item = &RelatedLocation> {
+        self.related.iter().filter(|it| Arc::ptr_eq(&it.location.source, &self.location.source))
+    }
+
     fn is_site(&self, related: &RelatedLocation) -> bool {
         related.role == Role::Site && Arc::ptr_eq(&related.location.source, &self.location.source)
     }

@@ -2,20 +2,26 @@
 
 mod baseline;
 mod diagnostic;
+mod digest;
+mod family;
 mod finding;
 mod fix;
+mod flow;
 mod nesting;
 mod notebook;
 mod rule;
 mod signature;
 mod source;
+mod statements;
 mod suppression;
 mod tokens;
 
 pub use baseline::Baseline;
 pub use diagnostic::{Diagnostic, HiddenBy, Location, RelatedLocation};
+pub(crate) use family::is_width_rule;
 pub use finding::{Confidence, Edit, Finding, Fix, Place, Related, Role, Safety};
 pub use fix::{Fixed, apply_fixes, compatible_edits};
+pub(crate) use flow::Flow;
 pub(crate) use nesting::Nesting;
 pub(crate) use notebook::is_notebook;
 pub use rule::Rule;

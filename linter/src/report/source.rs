@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::notebook::Notebook;
+use super::statements::Statements;
 use crate::{Language, Span};
 
 /// A file as it was read. Spans are offsets into its `text`.
@@ -17,6 +18,7 @@ pub struct Source {
     decoded_cleanly: bool,
     notebook: Option<Notebook>,
     line_starts: OnceLock<Vec<u32>>,
+    statements: OnceLock<Statements>,
 }
 
 /// Everything counts from 1. In a notebook, `line` counts within the cell.
@@ -60,6 +62,7 @@ impl Source {
             original: (bytes != decoded.as_bytes()).then_some(bytes),
             decoded_cleanly: !had_errors,
             line_starts: OnceLock::new(),
+            statements: OnceLock::new(),
             path,
             language,
             decoded,
@@ -103,6 +106,10 @@ impl Source {
             code.to_mut().replace_range(at..=at, "\n");
         }
         code
+    }
+
+    pub(super) fn statements(&self) -> &Statements {
+        self.statements.get_or_init(|| Statements::new(&self.code(), self.language))
     }
 
     pub(super) fn decoded(&self) -> Option<&str> {

@@ -23,8 +23,8 @@ fn the_stored_form_is_sorted_and_versioned() {
         accepting("class A:\n  def f(self):\n    b  =  hazard\n    a = hazard\n    a = hazard\n");
     let stored = std::fs::read_to_string(tree.path("ci/known.json")).unwrap();
     let expected = serde_json::json!({"version": 1, "files": {"../src/a.py": [
-        {"rule": "words", "function": "A.f", "code": "a = hazard", "count": 2},
-        {"rule": "words", "function": "A.f", "code": "b = hazard", "count": 1},
+        {"rule": "words", "function": "A.f", "code": "a = hazard", "statement": "2aa6af091db6a9ab", "count": 2},
+        {"rule": "words", "function": "A.f", "code": "b = hazard", "statement": "8bf90a5f01787220", "count": 1},
     ]}});
     assert_eq!(serde_json::from_str::<serde_json::Value>(&stored).unwrap(), expected);
 }

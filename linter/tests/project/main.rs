@@ -10,3 +10,4 @@ mod notebooks;
 mod settings;
 mod suppressions;
 mod tree;
+mod upgrade;

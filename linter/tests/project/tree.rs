@@ -14,9 +14,9 @@ use widthlint_linter::report::{
     Confidence, Edit, Finding, Fix, Role, Rule, Safety, UNUSED_SUPPRESSION,
 };
 
-thread_local!(static TEXT: RefCell<String> = RefCell::default());
+thread_local!(pub static TEXT: RefCell<String> = RefCell::default());
 
-const QUIET: Rule = Rule {
+pub const QUIET: Rule = Rule {
     name: "quiet",
     summary: "",
     python_cues: &[Cues::NONE],
@@ -55,13 +55,14 @@ pub fn fix(edits: &[(Span, &str)]) -> Fix {
 pub struct Tree {
     folder: tempfile::TempDir,
     pub options: Options,
+    pub rules: &'static [&'static Rule],
 }
 
 impl Tree {
     pub fn new(files: &[(&str, &str)]) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let options = Options { cwd: folder.path().into(), ..Options::default() };
-        let tree = Self { folder, options };
+        let tree = Self { folder, options, rules: RULES };
         files.iter().for_each(|(path, text)| tree.write(path, text));
         tree
     }
@@ -81,7 +82,7 @@ impl Tree {
     }
 
     pub fn try_project(&self) -> Result<Project, SettingsError> {
-        Project::new(Arc::new(Disk), RULES, self.options.clone())
+        Project::new(Arc::new(Disk), self.rules, self.options.clone())
     }
 
     pub fn project(&self) -> Project {

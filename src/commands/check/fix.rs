@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rayon::prelude::*;
-use widthlint_linter::project::{FileReport, SourceProvider, absolute};
+use widthlint_linter::project::{FileReport, SourceProvider};
 use widthlint_linter::report::{Fix, Safety, apply_fixes};
 
 use super::Check;
-use super::replace::replace;
+use super::replace::{refuse_hard_link, replace};
 use crate::streams;
 
 /// Fixes that overlap, or that bring another finding to light, take a round each.
@@ -80,11 +80,11 @@ impl Check<'_> {
     /// Drops the changes that cannot be saved, and brings their findings back.
     pub(super) fn save(&self, changes: &mut Vec<Change>, reports: &mut [FileReport]) -> Result<()> {
         if let Some(name) = &self.args.stdin_filename {
-            return streams::print(self.files.read(&absolute(self.session.cwd.folder(), name))?);
+            return streams::print(self.files.read(&self.stdin_path(name))?);
         }
         let mut unsaved = BTreeSet::new();
         for Change { path, before, after, .. } in changes.iter() {
-            if let Err(error) = replace(path, before, after) {
+            if let Err(error) = refuse_hard_link(path).and_then(|()| replace(path, before, after)) {
                 self.tell_left_alone(path, error);
                 self.files.remove(path);
                 unsaved.insert(path.clone());

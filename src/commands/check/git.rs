@@ -9,11 +9,13 @@ use std::process::Command;
 use anyhow::{Context, Result, anyhow, bail};
 use widthlint_linter::project::{absolute, language_of};
 
+use crate::signals;
+
 pub struct Checkout {
     pub root: PathBuf,
 }
 
-/// A path that differs between a commit and the working tree.
+/// A path that may differ between a commit and the working tree.
 pub struct Difference {
     pub old_path: String,
     /// Differs from `old_path` after a rename.
@@ -59,8 +61,27 @@ impl Checkout {
         output_of(self.git().args(["cat-file", "blob", id])).map_err(io::Error::other)
     }
 
-    /// Uncommitted work counts, and so do source files that git has not been told of.
+    /// Uncommitted work counts, and so do files that git has not been told of or does not look at.
     pub fn differences(&self, commit: &str) -> Result<Vec<Difference>> {
+        let mut differences = signals::deferred(|| self.diff(commit))?;
+        let listing =
+            self.ask(&["ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard"])?;
+        let unwatched = listing.split_terminator('\0').filter_map(|entry| {
+            let (tag, path) = entry.split_once(' ')?;
+            let may_differ = match tag {
+                // Untracked, or assumed to be unchanged.
+                "?" | "h" => true,
+                // To be skipped. A sparse checkout does not have it at all.
+                "S" | "s" => self.root.join(path).exists(),
+                _ => false,
+            };
+            may_differ.then(|| Difference { old_path: path.into(), new_path: path.into() })
+        });
+        differences.extend(unwatched);
+        Ok(differences)
+    }
+
+    fn diff(&self, commit: &str) -> Result<Vec<Difference>> {
         let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
         let index = scratch.path().join("index");
         self.copy_index(&index).context("cannot copy git's index")?;

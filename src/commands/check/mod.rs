@@ -1,5 +1,6 @@
 //! `widthlint check`.
 
+mod accept;
 mod fix;
 mod git;
 mod overlay;
@@ -8,15 +9,16 @@ mod replace;
 mod since;
 mod summary;
 
+use std::collections::HashMap;
 use std::io::{self, IsTerminal, Read};
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail};
 use widthlint_linter::project::{BaselineChoice, Discovery, FileReport, Options, absolute};
-use widthlint_linter::report::Baseline;
+use widthlint_linter::report::Confidence;
 
-use super::session::{Session, counted};
+use super::session::Session;
 use crate::args::{CheckArgs, Format};
 use crate::output::{self, Report};
 use crate::paths::Origin;
@@ -24,12 +26,16 @@ use crate::{Status, streams};
 use overlay::Overlay;
 use since::MergeBase;
 
+const UNPOISONED: &str = "nothing panics under this lock";
+
 /// One run of the command.
 struct Check<'a> {
     args: &'a CheckArgs,
     session: Session,
     files: Arc<Overlay>,
     merge_base: Option<MergeBase>,
+    /// For each file, the confidence of each finding that was too low to show.
+    left_out: Mutex<HashMap<PathBuf, Vec<Confidence>>>,
 }
 
 pub fn run(args: &CheckArgs) -> Result<Status> {
@@ -50,7 +56,7 @@ pub fn run(args: &CheckArgs) -> Result<Status> {
         check.emit(patch::render(&check.session.cwd, &changes, is_read_by_eye))?;
         !changes.is_empty()
     } else if let Some(path) = &args.write_baseline {
-        check.write_baseline(path, &report)?;
+        check.write_baseline(path, &reports)?;
         false
     } else {
         check.show(&report)?;
@@ -85,7 +91,13 @@ impl<'a> Check<'a> {
         let session = Session::new(&cwd, files.clone(), options.clone(), scale)?;
         let merge_base =
             args.since.as_ref().map(|since| MergeBase::new(&cwd, since, options, scale));
-        Ok(Self { args, session, files, merge_base: merge_base.transpose()? })
+        Ok(Self {
+            args,
+            session,
+            files,
+            merge_base: merge_base.transpose()?,
+            left_out: Mutex::default(),
+        })
     }
 
     fn discover(&self) -> Result<Discovery> {
@@ -102,7 +114,7 @@ impl<'a> Check<'a> {
         }
         let mut bytes = Vec::new();
         io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
-        let path = absolute(self.session.cwd.folder(), name);
+        let path = self.stdin_path(name);
         self.files.set(&path, bytes);
         let is_excluded = *force_exclude && self.session.project.is_excluded(&path);
         Ok(Discovery {
@@ -111,11 +123,17 @@ impl<'a> Check<'a> {
         })
     }
 
+    fn stdin_path(&self, name: &Path) -> PathBuf {
+        self.session.cwd.as_own(&absolute(self.session.cwd.folder(), name))
+    }
+
     fn file(&self, path: &Path) -> FileReport {
-        let mut report = self.session.project.check(path);
+        let (mut report, mut left_out) = self.session.project.check_with_left_out(path);
         if let Some(merge_base) = &self.merge_base {
-            merge_base.hide_what_it_had(&mut report);
+            merge_base.hide_what_it_had(&mut report, &mut left_out);
         }
+        let confidences = left_out.iter().map(|finding| finding.confidence).collect();
+        self.left_out.lock().expect(UNPOISONED).insert(path.into(), confidences);
         report
     }
 
@@ -147,19 +165,5 @@ impl<'a> Check<'a> {
             Some(path) => streams::write_file(path, bytes),
             None => streams::print(bytes),
         }
-    }
-
-    fn write_baseline(&self, path: &Path, report: &Report) -> Result<()> {
-        let cwd = &self.session.cwd;
-        let path = absolute(cwd.folder(), path);
-        let baseline =
-            Baseline::new(path.parent().unwrap_or(&path), report.findings.iter().copied());
-        streams::write_file(&path, baseline.to_json())?;
-        streams::note(format!(
-            "Accepted {} in {}.",
-            counted(baseline.sites(), "site"),
-            cwd.name(&path)
-        ));
-        Ok(())
     }
 }

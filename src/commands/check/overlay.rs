@@ -7,7 +7,7 @@ use std::sync::RwLock;
 
 use widthlint_linter::project::{Disk, Listing, SourceProvider};
 
-const UNPOISONED: &str = "nothing panics under this lock";
+use super::UNPOISONED;
 
 #[derive(Default)]
 pub struct Overlay(RwLock<HashMap<PathBuf, Vec<u8>>>);

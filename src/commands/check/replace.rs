@@ -6,27 +6,45 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
+use crate::signals;
+
 /// Fails, and changes nothing, unless the file still holds `before`.
 pub fn replace(path: &Path, before: &[u8], after: &[u8]) -> io::Result<()> {
+    signals::deferred(|| write_and_rename(path, before, after))
+}
+
+/// The file's other names would keep the old contents.
+pub fn refuse_hard_link(path: &Path) -> io::Result<()> {
+    let metadata = path.metadata()?;
+    #[cfg(unix)]
+    if std::os::unix::fs::MetadataExt::nlink(&metadata) > 1 {
+        return Err(io::Error::other(
+            "replacing it would break its hard link; --diff prints the fix",
+        ));
+    }
+    Ok(())
+}
+
+fn write_and_rename(path: &Path, before: &[u8], after: &[u8]) -> io::Result<()> {
     // A symbolic link stays one: its target is replaced.
     let target = path.canonicalize()?;
-    // Renaming would get round a file's being read-only, so ask first.
-    let metadata = File::options().write(true).open(&target)?.metadata()?;
+    // Renaming would get round a file's being read-only, and so would being root.
+    if target.metadata()?.permissions().readonly() {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+    }
+    let original = File::options().write(true).open(&target)?;
+    let metadata = original.metadata()?;
     let mut replacement = NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
+    replacement.write_all(after)?;
     #[cfg(unix)]
     {
         use std::os::unix::fs::{MetadataExt, fchown};
-        if metadata.nlink() > 1 {
-            return Err(io::Error::other(
-                "replacing it would break its hard link; --diff prints the fix",
-            ));
-        }
         // Only root can give a file away, but any member can keep it in its group.
         let group = Some(metadata.gid());
         let _ = fchown(&replacement, Some(metadata.uid()), group)
             .or_else(|_| fchown(&replacement, None, group));
+        copy_attributes(&original, replacement.as_file())?;
     }
-    replacement.write_all(after)?;
     replacement.as_file().set_permissions(metadata.permissions())?;
     replacement.as_file().sync_all()?;
     match fs::read(&target)? {
@@ -35,6 +53,25 @@ pub fn replace(path: &Path, before: &[u8], after: &[u8]) -> io::Result<()> {
         current if current == after => Ok(()),
         _ => Err(io::Error::other("it changed since it was read")),
     }
+}
+
+/// Extended attributes, among which Linux keeps access lists and security labels.
+#[cfg(unix)]
+fn copy_attributes(from: &File, to: &File) -> io::Result<()> {
+    use xattr::FileExt;
+    // Listing fails on a file system that has none. A new file may have inherited some.
+    for name in [from, to].into_iter().flat_map(|file| file.list_xattr().into_iter().flatten()) {
+        let outcome = match from.get_xattr(&name)? {
+            value if value == to.get_xattr(&name)? => Ok(()),
+            Some(value) => to.set_xattr(&name, &value),
+            // macOS gives new files some that cannot be removed.
+            None => to.remove_xattr(&name).or(Ok(())),
+        };
+        outcome.map_err(|error| {
+            io::Error::other(format!("its attribute {} would be lost: {error}", name.display()))
+        })?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]

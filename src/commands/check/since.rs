@@ -1,4 +1,5 @@
-//! `--since`: checks the merge base's code under today's settings, and hides what it had.
+//! `--since`: checks the merge base's code at its own scale, under today's other settings, and
+//! hides what it had.
 
 use std::collections::{HashMap, HashSet};
 use std::io;
@@ -10,7 +11,7 @@ use widthlint_linter::project::{
     BaselineChoice, Disk, FileReport, Listing, Options, Project, ScaleChoice, SourceProvider,
     language_of,
 };
-use widthlint_linter::report::Baseline;
+use widthlint_linter::report::{Baseline, Diagnostic};
 
 use super::git::Checkout;
 use crate::commands::session::Session;
@@ -36,6 +37,9 @@ struct OldFiles {
     differing: HashSet<String>,
 }
 
+/// The same, with the settings and the models that they name put back too.
+struct OldSettings(Arc<OldFiles>);
+
 impl MergeBase {
     pub fn new(
         cwd: &Origin,
@@ -55,8 +59,14 @@ impl MergeBase {
         let (root, tree) = (Origin::new(checkout.root.clone()), checkout.tree(&commit)?);
         let files =
             Arc::new(OldFiles { checkout, real_root: root.canonical(), root, tree, differing });
-        let project =
-            |options| Session::new(cwd, files.clone(), options, scale).map(|it| it.project);
+        let as_it_was = Options { baseline: BaselineChoice::Ignore, ..options.clone() };
+        // If its settings cannot be used, as when it lacks the `--config` file, today's scale holds.
+        let as_it_was = Session::new(cwd, Arc::new(OldSettings(files.clone())), as_it_was, scale);
+        let as_it_was = as_it_was.ok().map(|session| Arc::new(session.project));
+        let project = |options| {
+            let Session { project, .. } = Session::new(cwd, files.clone(), options, scale)?;
+            anyhow::Ok(as_it_was.iter().cloned().fold(project, Project::with_scale_of))
+        };
         Ok(Self {
             without_baseline: project(Options {
                 baseline: BaselineChoice::Ignore,
@@ -69,19 +79,27 @@ impl MergeBase {
     }
 
     /// An unchanged file is checked too: what it imports, or its callers, may have changed.
-    pub fn hide_what_it_had(&self, report: &mut FileReport) {
-        if report.findings.is_empty() {
+    /// What is left out is not worth that, and is taken to be old there.
+    pub fn hide_what_it_had(&self, report: &mut FileReport, left_out: &mut Vec<Diagnostic>) {
+        if report.findings.is_empty() && left_out.is_empty() {
             return;
         }
         let (root, key) = (self.files.root.folder(), self.files.key(&report.path));
-        let old = match self.renames.get(&key) {
-            Some(old_key) => self.without_baseline.check(&root.join(old_key)),
-            None if self.files.had(&key) => self.with_baseline.check(&report.path),
+        if report.findings.is_empty() && !self.files.differing.contains(&key) {
+            return left_out.clear();
+        }
+        let (old, old_left_out) = match self.renames.get(&key) {
+            Some(old_key) => self.without_baseline.check_with_left_out(&root.join(old_key)),
+            None if self.files.had(&key) => self.with_baseline.check_with_left_out(&report.path),
             None => return,
         };
-        let mut known = Baseline::new(root, &old.findings);
-        known.rename([(&*old.path, &*report.path)]);
-        report.baselined += known.filter(&mut report.findings);
+        let known = |also: &[Diagnostic]| {
+            let mut known = Baseline::new(root, old.findings.iter().chain(also));
+            known.rename([(&*old.path, &*report.path)]);
+            known
+        };
+        known(&old_left_out).filter(left_out);
+        report.baselined += known(&[]).filter(&mut report.findings);
     }
 }
 
@@ -99,25 +117,44 @@ impl OldFiles {
 
     /// `None` if the disk will do. Otherwise the file's object id, if it existed.
     fn old_version(&self, path: &Path) -> Option<Option<&String>> {
-        // Settings stay today's. Only a manifest that is gone is brought back.
-        if language_of(path).is_none() && Disk.is_file(path) {
-            return None;
-        }
         let key = self.key(path);
         self.differing.contains(&key).then(|| self.tree.get(&key))
     }
-}
 
-impl SourceProvider for OldFiles {
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+    fn read_old(&self, path: &Path) -> io::Result<Vec<u8>> {
         match self.old_version(path) {
             Some(id) => self.checkout.blob(id.ok_or(io::ErrorKind::NotFound)?),
             None => Disk.read(path),
         }
     }
 
-    fn is_file(&self, path: &Path) -> bool {
+    fn was_file(&self, path: &Path) -> bool {
         self.old_version(path).map_or_else(|| Disk.is_file(path), |id| id.is_some())
+    }
+}
+
+/// Settings stay today's. Only a manifest that is gone is brought back.
+fn stays_todays(path: &Path) -> bool {
+    language_of(path).is_none() && Disk.is_file(path)
+}
+
+impl SourceProvider for OldSettings {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.0.read_old(path)
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        self.0.was_file(path)
+    }
+}
+
+impl SourceProvider for OldFiles {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        if stays_todays(path) { Disk.read(path) } else { self.read_old(path) }
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        stays_todays(path) || self.was_file(path)
     }
 
     /// A file that is new since is listed too, and then found to be absent.

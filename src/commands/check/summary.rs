@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use widthlint_linter::project::{Discovery, FileReport};
-use widthlint_linter::report::Safety;
+use widthlint_linter::report::{Confidence, Safety};
 
-use super::Check;
 use super::fix::Change;
+use super::{Check, UNPOISONED};
 use crate::commands::session::counted;
+use crate::output::statistics::{by_confidence, name_of};
 use crate::streams::{note, warning};
 
 impl Check<'_> {
@@ -22,6 +23,7 @@ impl Check<'_> {
         }
         self.tell_changes(changes);
         self.tell_totals(reports);
+        self.tell_left_out();
         self.tell_fixes_on_offer(reports);
 
         let stale = reports.iter().map(|report| report.stale_baseline_sites);
@@ -93,6 +95,19 @@ impl Check<'_> {
             totals += &format!(" ({known} hidden: {reason})");
         }
         note(format!("Checked {}: {totals}.", counted(checked, "file")));
+    }
+
+    fn tell_left_out(&self) {
+        let by_file = self.left_out.lock().expect(UNPOISONED);
+        let all: Vec<_> = by_file.values().flatten().copied().collect();
+        let Some(&lowest) = all.iter().min() else { return };
+        let (noun, them) = if all.len() == 1 { ("finding", "it") } else { ("findings", "them") };
+        let tests = if lowest == Confidence::Possible { ", and checks tests too" } else { "" };
+        note(format!(
+            "Left out: {} {noun}. --confidence {} shows {them}{tests}.",
+            by_confidence(&all).join(" and "),
+            name_of(lowest)
+        ));
     }
 
     fn tell_fixes_on_offer(&self, reports: &[FileReport]) {

@@ -1,9 +1,8 @@
 //! Suppression comments: what they hide, and which of them hide nothing.
 
 mod directive;
+mod moved;
 mod scope;
-
-use std::sync::Arc;
 
 use directive::{Directive, directives_in};
 use rustc_hash::FxHashSet;
@@ -44,9 +43,7 @@ struct Anchor {
 
 impl Anchor {
     fn all_of((index, finding): (usize, &Diagnostic)) -> impl Iterator<Item = Self> {
-        let own_file = &finding.location.source;
-        let declarations = (finding.related.iter())
-            .filter(|it| it.role == Role::Declaration && Arc::ptr_eq(&it.location.source, own_file))
+        let declarations = (finding.related_here().filter(|it| it.role == Role::Declaration))
             .map(|related| (related.location.span.start, None));
         let sites = finding.sites().map(|site| (site.span.start, Some(site.span)));
         let rule = finding.rule.name;
@@ -111,6 +108,7 @@ impl<'a> Suppressions<'a> {
                 }
             }
         }
+        self.follow_moved(findings, &mut covered);
         for (index, finding) in findings.iter_mut().enumerate() {
             let is_covered =
                 |site| [None, Some(site)].iter().any(|&it| covered.contains(&(index, it)));
@@ -177,8 +175,9 @@ impl<'a> Suppressions<'a> {
             && *ends_block
             && directive.rules.len() == 1
             && !reason.contains(crate::syntax::DIRECTIVE)
-// Another tool's directive may follow.
-&& !reason.contains("# ") && !reason.contains("// ")
+            // Another tool's directive may follow.
+            && !reason.contains("# ")
+            && !reason.contains("// ")
             && text.get(comment.end as usize..line.end as usize)?.trim().is_empty();
         let code = text[line.start as usize..comment.start as usize].trim_end();
         let span = if code.is_empty() {
