@@ -51,7 +51,7 @@ impl Lowering {
                 "~" => self.unary(UnaryOp::Invert, node),
                 _ => return self.slot(node, Slot::Argument),
             },
-            Syntax::Not => self.unary(UnaryOp::Not, node),
+            Syntax::Not if !node.text().starts_with('*') => self.unary(UnaryOp::Not, node),
             Syntax::Await => self.unary(UnaryOp::Await, node),
             Syntax::Assignment | Syntax::AugmentedAssignment => self.assignment(node),
             Syntax::NamedExpression => {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::ir::Span;
+
 pub(super) enum Literal {
     Comment(Range<usize>),
     /// What stands between the quotes of a string.
@@ -26,8 +28,15 @@ pub(super) fn literals(text: &str) -> impl Iterator<Item = Literal> {
     })
 }
 
+pub(super) fn comments(text: &str) -> impl Iterator<Item = Span> {
+    literals(text).filter_map(|literal| match literal {
+        Literal::Comment(range) => Some(Span::new(range)),
+        Literal::Content(_) => None,
+    })
+}
+
 /// Whether the text before a quote ends with the prefix of an f-string or a t-string.
-pub(super) fn has_holes(before: &str) -> bool {
+pub(in crate::syntax) fn has_holes(before: &str) -> bool {
     let prefix = &before[before.trim_end_matches(|it: char| it.is_ascii_alphabetic()).len()..];
     ["f", "fr", "rf", "t", "tr", "rt"].iter().any(|known| known.eq_ignore_ascii_case(prefix))
 }

@@ -17,8 +17,8 @@ use super::squeezed::Squeezed;
 use super::{DIRECTIVE, Refusal, tree};
 use crate::ir::{Body, Function, FunctionRole, Kind, Language, Module, Name, NodeId, Span};
 use grammar::{GRAMMAR, Node};
-pub(super) use literals::string_end;
 pub(crate) use literals::without_prose;
+pub(super) use literals::string_end;
 
 /// The grammar's scanner keeps its indentation stack in 1,024 bytes, and writes past them when it
 /// is deeper than this. CPython stops at 100.
@@ -116,7 +116,8 @@ fn lower_parsed(
     module.unparsed.extend(tree.errors());
     module.unparsed.sort();
     if keeps_statements {
-        module.comments.clone_from(&tree.comments);
+        // The parser sees only those that follow where the literals end early.
+        module.comments = literals::comments(text).chain(tree.comments.iter().copied()).collect();
     }
     refusal.map_or(Ok(module), Err)
 }

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use super::grammar::GRAMMAR;
 use super::literals::{end_of_physical_line, past_escape, string_end};
+use super::squeeze::squeeze;
 use crate::ir::Span;
 
 pub(super) struct Repaired {
@@ -26,8 +27,7 @@ pub(super) fn without_broken_statements(text: &str, from: usize, most: usize) ->
             continue;
         }
         let has_body = lines.get(position + 1).is_some_and(|next| next.indent > line.indent);
-        let stand_in = without_type_parameters(source).or_else(|| header(source, has_body));
-        let stand_in = stand_in.unwrap_or_default();
+        let stand_in = header(source, has_body).unwrap_or_default();
         repaired.text.push_str(&text[repaired.text.len()..line.range.start]);
         repaired.text.push_str(&stand_in);
         repaired.text.push_str(&" ".repeat(source.len() - stand_in.len()));
@@ -52,7 +52,7 @@ fn parses_alone(line: &str) -> bool {
         _ => ("", ""),
     };
     let text = format!("{before}{line}\n{after}");
-    GRAMMAR.parse_only(&text).is_ok_and(|parse| parse.first_error().is_none())
+    GRAMMAR.parse_only(&squeeze(&text).text).is_ok_and(|parse| parse.first_error().is_none())
 }
 
 /// The keyword and the name of a definition, and the rest of its header.
@@ -62,18 +62,6 @@ fn definition(line: &str) -> Option<(&str, &str, &str)> {
     let rest = line[keyword.len()..].trim_start();
     let name = Some(leading_word(rest)).filter(|name| !name.is_empty())?;
     Some((keyword, name, &rest[name.len()..]))
-}
-
-/// The grammar lacks defaults for type parameters. The rest of such a header is worth keeping.
-fn without_type_parameters(line: &str) -> Option<String> {
-    let (_, _, rest) = definition(line).filter(|(_, _, rest)| rest.starts_with('['))?;
-    let mut depth = 0;
-    let end = 1 + rest.find(|letter| {
-        depth += i32::from(letter == '[') - i32::from(letter == ']');
-        depth == 0
-    })?;
-    let kept = [&line[..line.len() - rest.len()], &" ".repeat(end), &rest[end..]].concat();
-    parses_alone(&kept).then_some(kept)
 }
 
 /// A header of the same sort that fits in the line's place, so that the block under it survives.

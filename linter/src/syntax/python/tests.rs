@@ -55,6 +55,29 @@ fn statements_and_expressions_take_their_ir_forms() {
 }
 
 #[test]
+fn valid_code_that_the_grammar_lacks_is_read_whole() {
+    for (source, expected) in [
+        ("return a, *(b)", "(Return (Tuple a (Opaque b)))"),
+        ("yield a, *[1] + b", "(Yield (Tuple a (Opaque (Add (List 1) b))))"),
+        ("z = * (y), a * (b)", "(Assign (Tuple (Opaque y) (Mul a b)) z)"),
+        ("for i in *'ab', c: d", "(ForEach (Tuple (Opaque 'ab') c) (Block d))"),
+        ("a[*(b), *[c]]", "(Index a (Tuple (Opaque b) (Opaque (List c))))"),
+        ("g(a, *(b), c=d**(e))", "(Call g a b (Pow d e))"),
+        ("return (a.\nreal)", "(Return a.real)"),
+        ("a = (b +  # c\n# d\ne)\n  g", "(Assign (Add b e) a) g"),
+        ("type A[T = int, *U = *V] = list[T]\n  a", "a"),
+        ("class A[T: int = bool, **P = [int]]: pass\n  a", "a"),
+        ("type in [a == b]", "(In type (List (Eq a b)))"),
+    ] {
+        for comment in ["", "# widthlint: ignore[x] why\n"] {
+            let module = lower(&format!("{comment}def f[T = int](n):\n  {source}\n"));
+            assert_eq!(module.unparsed, [], "{source}");
+            assert_eq!(body_of(&module, "f"), expected, "{source}");
+        }
+    }
+}
+
+#[test]
 fn imports_keep_their_bindings_and_paths() {
     let module = lower(
         "import a.b, a.b as c\nfrom ..a import (b as d)\nfrom . import b\ndef f():\n from a import *",
@@ -133,7 +156,6 @@ fn a_broken_statement_costs_only_itself() {
         "def half(a, b",
         "class",
         "if a ==",
-        "type A[T = int] = list[T]",
     ] {
         let module = lower(&format!(
             "class A:\n  def f(self):\n    a\n    {broken}\n    b\n  def g(self):\n    try: c\n    \
@@ -148,7 +170,7 @@ fn a_broken_statement_costs_only_itself() {
 
 #[test]
 fn a_broken_header_keeps_its_block() {
-    let module = lower("def f[T = int](n):\n  if n ==:\n    a\n  else:\n    b\n");
+    let module = lower("def f(n):\n  if n ==:\n    a\n  else:\n    b\n");
     assert_eq!(module.functions[0].params[0].name, "n");
     assert_eq!(body_of(&module, "f"), "(If _ (Block a) (Block b))");
 }
