@@ -1,6 +1,7 @@
-"""Programs of any length for the scaling benchmark, dense in what the analysis works hardest on:
-new variables, branches, loops and narrowing casts."""
+"""Programs of any length for the benchmarks: tables of literals, and code that is dense in what the
+analysis works hardest on: new variables, branches, loops and narrowing casts."""
 
+import random
 from dataclasses import dataclass
 
 FUNCTIONS_PER_FILE = 500
@@ -9,7 +10,7 @@ LINES_PER_FUNCTION = 1000
 
 @dataclass(frozen=True)
 class Template:
-    """Each `@` stands for a number that makes a name unique."""
+    """Each `@` stands for a number that makes a name unique, or for a table's elements."""
 
     language: str
     suffix: str
@@ -17,6 +18,7 @@ class Template:
     opening: str
     step: str
     closing: str
+    around_table: str
 
     def _function(self, number: int, steps: int) -> str:
         body = "".join(self.step.replace("@", str(step)) for step in range(steps))
@@ -28,6 +30,13 @@ class Template:
 
     def function(self, times: int) -> str:
         return self.prelude + self._function(0, LINES_PER_FUNCTION * times // self.step.count("\n"))
+
+    def table(self, size: int) -> str:
+        """About `size` bytes, laid out as `xxd -i` lays out a binary."""
+        data = random.Random(0).randbytes(size // len("0x00, "))
+        rows = (data[start : start + 12] for start in range(0, len(data), 12))
+        lines = "".join(" ".join(f"{byte:#04x}," for byte in row) + "\n" for row in rows)
+        return self.prelude + self.around_table.replace("@", lines) + self._function(0, 1)
 
 
 TEMPLATES = (
@@ -43,6 +52,7 @@ TEMPLATES = (
     let low@ = if size@ > 9 { size@ as u16 } else { 0 };
 """,
         "    total\n}\n",
+        "pub static CUBIN: &[u8] = &[\n@];\n",
     ),
     Template(
         "Python",
@@ -56,6 +66,7 @@ TEMPLATES = (
     low@ = torch.tensor(size@ if size@ > 9 else 0, dtype=torch.int16)
 """,
         "    return total_bytes\n",
+        "CUBIN = [\n@]\n",
     ),
     Template(
         "C++",
@@ -69,5 +80,6 @@ TEMPLATES = (
   short low@ = size@ > 9 ? static_cast<short>(size@) : 0;
 """,
         "  return total;\n}\n",
+        "unsigned char cubin[] = {\n@};\n",
     ),
 )

@@ -8,6 +8,7 @@ missed.
 import argparse
 import os
 import platform
+import random
 import shutil
 import statistics
 import subprocess
@@ -27,6 +28,8 @@ RUST_REPOSITORIES = ("cubecl", "burn", "tokenizers")
 COPIED_REPOSITORIES = ("datasets", "tokenizers", "apex")
 SINGLE_FILES = 15
 MAX_PEAK_MIB = 250
+TABLE_BYTES = 1_500_000
+MAX_ORDINARY_BYTES = 50_000
 
 
 @dataclass(frozen=True)
@@ -169,6 +172,33 @@ class Benchmark:
                     costs = self.compare(self.check(long), self.check(short))
                     yield Row(f"A {template.language} {unit} ten times as long", *costs, 12)
 
+    def tables(self) -> Iterator[Row]:
+        ordinary = ordinary_cpp(self.corpus, TABLE_BYTES)
+        with tempfile.TemporaryDirectory() as name:
+            code = Path(name, "code")
+            code.mkdir()
+            for number, path in enumerate(ordinary):
+                shutil.copyfile(path, code / f"{number}{path.suffix}")
+            for template in generated.TEMPLATES:
+                table = Path(name, "table" + template.suffix)
+                table.write_text(template.table(TABLE_BYTES))
+                costs = self.compare(self.check(table, threads=1), self.check(code, threads=1))
+                yield Row(f"A {template.language} table of 1.5 MB, against as much C++", *costs, 0.1)
+
+
+def ordinary_cpp(corpus: Path, size: int) -> list[Path]:
+    """Files of `size` bytes in all, at most. They are copied, so that no header adds to them."""
+    paths = sorted([*corpus.rglob("*.cu"), *corpus.rglob("*.cpp")])
+    random.Random(0).shuffle(paths)
+    chosen = []
+    for path in paths:
+        if (length := path.stat().st_size) <= min(size, MAX_ORDINARY_BYTES):
+            chosen.append(path)
+            size -= length
+    if size > MAX_ORDINARY_BYTES:
+        sys.exit(f"{corpus} has too few .cu and .cpp files")
+    return chosen
+
 
 SECTIONS: dict[str, Callable[[Benchmark], Iterator[Row]]] = {
     "python": Benchmark.python,
@@ -177,6 +207,7 @@ SECTIONS: dict[str, Callable[[Benchmark], Iterator[Row]]] = {
     "single": Benchmark.single,
     "threads": Benchmark.threads,
     "scaling": Benchmark.scaling,
+    "tables": Benchmark.tables,
 }
 
 

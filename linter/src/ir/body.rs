@@ -97,7 +97,8 @@ pub(crate) enum Kind {
         inclusive: bool,
     },
     Tuple(Vec<NodeId>),
-    /// A list, set, array, `vec![a, b]` or C initialiser list.
+    /// A list, set, array, `vec![a, b]` or C initialiser list. Here and in a `Tuple` or a `Dict`,
+    /// a long run of literals is abridged: it keeps its types and its range, but not its length.
     List(Vec<NodeId>),
     /// `[value; count]`, `vec![value; count]`.
     Repeat {

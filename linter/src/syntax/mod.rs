@@ -5,8 +5,10 @@ mod generics;
 mod nesting;
 mod parse;
 mod python;
+mod quoted;
 mod rust;
 mod squeezed;
+mod tables;
 #[cfg(test)]
 mod testing;
 mod tree;
@@ -36,6 +38,7 @@ pub(crate) enum Tests {
 
 /// Lowers as much of the text as parses.
 pub(crate) fn lower(text: &str, language: Language, tests: Tests) -> Result<Module, Refusal> {
+    let text = &*tables::abridged(text, language);
     nesting::check(text, language)?;
     match language {
         Language::Rust => rust::lower(text, tests),

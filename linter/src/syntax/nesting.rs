@@ -3,7 +3,7 @@
 //! It only counts the tokens of unfinished expressions, so its bar is far above `MAX_DEPTH`. The
 //! front ends apply the exact limit.
 
-use super::python::string_end;
+use super::quoted::literal_end;
 use super::{MAX_DEPTH, Refusal, is_in_word};
 use crate::ir::Language;
 
@@ -54,42 +54,6 @@ pub(super) fn check(text: &str, language: Language) -> Result<(), Refusal> {
         at += word.len().max(1);
     }
     Ok(())
-}
-
-/// The end of the string, character or comment that starts at `at`, if one does.
-fn literal_end(text: &str, at: usize, language: Language) -> Option<usize> {
-    let bytes = text.as_bytes();
-    let until =
-        |from: usize, closer: &str| text[from..].find(closer).map_or(text.len(), |it| from + it);
-    let past = |from: usize, closer: &str| until(from, closer) + closer.len();
-    Some(match (language, &bytes[at..]) {
-        (Language::Python, [b'#', ..]) => until(at, "\n"),
-        (Language::Python, [b'"' | b'\'', ..]) => string_end(bytes, at),
-        (Language::Python, _) => return None,
-        (_, [b'/', b'/', ..]) => until(at, "\n"),
-        (_, [b'/', b'*', ..]) => past(at + 2, "*/"),
-        (_, [b'\'', b'\\', _, b'\'', ..]) => at + 4,
-        (_, [b'\'', _, b'\'', ..]) => at + 3,
-        (Language::Rust, [b'"', ..]) if text[..at].trim_end_matches('#').ends_with('r') => {
-            let hashes = &text[text[..at].trim_end_matches('#').len()..at];
-            past(at + 1, &format!("\"{hashes}"))
-        }
-        (Language::Cpp, [b'"', ..]) if text[..at].ends_with('R') => {
-            let open = until(at, "(");
-            past(open, &format!("){}\"", &text[at + 1..open]))
-        }
-        (_, [b'"', inside @ ..]) => {
-            let mut is_escaped = false;
-            let length = inside.iter().position(|&byte| {
-                let closes = byte == b'"' || (byte == b'\n' && language == Language::Cpp);
-                let was_escaped = std::mem::replace(&mut is_escaped, false);
-                is_escaped = !was_escaped && byte == b'\\';
-                closes && !was_escaped
-            });
-            at + 2 + length.unwrap_or(inside.len())
-        }
-        _ => return None,
-    })
 }
 
 #[cfg(test)]
