@@ -1,5 +1,5 @@
 """Programs of any length for the benchmarks: tables of literals, and code that is dense in what the
-analysis works hardest on: new variables, branches, loops and narrowing casts."""
+analysis works hardest on: new variables, branches, loops, narrowing casts and compare-and-swaps."""
 
 import random
 from dataclasses import dataclass
@@ -82,4 +82,19 @@ TEMPLATES = (
         "  return total;\n}\n",
         "unsigned char cubin[] = {\n@};\n",
     ),
+)
+
+EXCHANGES = Template(
+    "CUDA",
+    ".cu",
+    "",
+    "__device__ void stage@(int* slots, int* lock, int limit) {\n",
+    """\
+  int seen@ = slots[@];
+  while (atomicCAS(slots + @, seen@, seen@ + 1) != seen@) { seen@ = slots[@]; }
+  while (atomicCAS(lock + @, 0, 1) != 0) {}
+  atomicCAS(slots + @, limit, limit + @);
+""",
+    "}\n",
+    "",
 )

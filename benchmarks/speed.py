@@ -164,7 +164,7 @@ class Benchmark:
                     shutil.copytree(folder, copies / str(copy) / folder.name, symlinks=True)
             costs = self.compare(self.check(copies), self.check(copies / "0"))
             yield Row("Ten times the files", *costs, 12)
-            for template in generated.TEMPLATES:
+            for template in (*generated.TEMPLATES, generated.EXCHANGES):
                 for unit, write in (("file", template.file), ("function", template.function)):
                     long, short = (Path(name, it + template.suffix) for it in ("long", "short"))
                     long.write_text(write(10))

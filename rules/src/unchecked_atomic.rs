@@ -1,6 +1,6 @@
-use widthlint_linter::analysis::waits::{AtomicMisuse, Misuse};
+use widthlint_linter::analysis::waits::{AtomicMisuse, Misuse, Ranked};
 use widthlint_linter::analysis::{Cues, Facts};
-use widthlint_linter::report::{Confidence, Finding, Role, Rule};
+use widthlint_linter::report::{Finding, Role, Rule};
 
 use crate::signatures;
 
@@ -14,10 +14,11 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(facts: &Facts) -> Vec<Finding> {
-    facts.atomic_misuses().iter().map(finding).collect()
+    facts.ranked_misuses().iter().map(finding).collect()
 }
 
-fn finding(found: &AtomicMisuse) -> Finding {
+fn finding(ranked: &Ranked<AtomicMisuse>) -> Finding {
+    let found = &ranked.site;
     let subject = &found.subject;
     let (message, label, note, help) = match found.misuse {
         Misuse::AssumedOwnership => (
@@ -69,7 +70,6 @@ fn finding(found: &AtomicMisuse) -> Finding {
             "release the lock with release ordering",
         ),
     };
-    let confidence = if found.is_doubtful { Confidence::Possible } else { Confidence::Likely };
-    let finding = Finding::new(confidence, found.span, message).label(label).help(help);
+    let finding = Finding::new(ranked.confidence(), found.span, message).label(label).help(help);
     found.evidence.into_iter().fold(finding, |finding, span| finding.relate(Role::Note, span, note))
 }

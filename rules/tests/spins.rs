@@ -17,8 +17,7 @@ fn heads<'a>(file: &str, text: &'a str) -> Vec<&'a str> {
 #[test]
 fn a_head_ends_with_its_parenthesis() {
     for head in ["while (*flag == 0)", "while ( *flag == 0\n  )", "for (;;)"] {
-        let text =
-            format!("__device__ void f(volatile int* flag) {{ {head}{{ if (*flag) break; }} }}");
+        let text = format!("void f(volatile int* flag) {{ {head}{{ if (*flag) break; }} }}");
         assert_eq!(heads("a.cu", &text), [head]);
     }
 }

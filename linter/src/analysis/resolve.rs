@@ -29,7 +29,7 @@ pub(crate) struct Arenas {
 }
 
 pub(crate) struct File<'a> {
-    path: &'a Path,
+    pub path: &'a Path,
     /// `None` for the checked file.
     other: Option<&'a Arc<Path>>,
     pub module: &'a Module,

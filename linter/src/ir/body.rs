@@ -309,6 +309,12 @@ impl Body {
         self.nodes.iter().enumerate().map(|(index, node)| (NodeId(index as u32), node))
     }
 
+    /// Those at these indices, found in constant time.
+    pub fn nodes_in(&self, range: std::ops::Range<usize>) -> impl Iterator<Item = (NodeId, &Node)> {
+        let nodes = self.nodes.iter().enumerate().take(range.end).skip(range.start);
+        nodes.map(|(index, node)| (NodeId(index as u32), node))
+    }
+
     /// The node and all later ones, its ancestors among them.
     pub fn nodes_from(&self, id: NodeId) -> &[Node] {
         &self.nodes[id.index()..]

@@ -110,11 +110,14 @@ pub(super) const COMMON: Table<Effect> = &[
 ];
 
 const RUST: Table<Effect> = &[
-    ("load read_volatile volatile_load", Effect::Load),
+    ("load read_volatile volatile_load atomic_load load_consume", Effect::Load),
     ("store write_volatile", Effect::Store),
     ("swap", Effect::Swap),
-    ("try_iter try_wait steal", Effect::TryTransfer(Failure::Falsy)),
-    ("is_finished is_locked is_completed strong_count", Effect::Status),
+    (
+        "try_iter try_wait steal now_or_never try_select try_join_next",
+        Effect::TryTransfer(Failure::Falsy),
+    ),
+    ("is_finished is_locked is_completed strong_count exists try_exists is_full", Effect::Status),
     ("is_empty", Effect::IsEmpty),
     ("len", Effect::Length),
     ("pop pop_front pop_back", Effect::Pop),
@@ -129,7 +132,7 @@ const RUST: Table<Effect> = &[
         "get clone as_ref as_mut deref borrow into from matches! black_box add offset contains \
          wrapping_add wrapping_sub saturating_add saturating_sub saturating_mul duration_since \
          from_secs from_millis from_micros from_nanos as_secs as_millis as_micros as_nanos \
-         as_secs_f32 as_secs_f64 iter iter_mut enumerate all any",
+         as_secs_f32 as_secs_f64 iter iter_mut enumerate all any kind raw_os_error",
         Effect::Pure,
     ),
     ("Ok Some", Effect::Wrap(true)),
@@ -140,29 +143,41 @@ const RUST: Table<Effect> = &[
 ];
 
 pub(super) const PYTHON: Table<Effect> = &[
+    ("cmpxchg_strong", exchange(0, 1, false, false)),
+    ("cmpxchg_weak", exchange(0, 1, false, true)),
     ("atomic_xchg atomic_or atomic_and atomic_max atomic_min", Effect::Swap),
-    ("get_nowait put_nowait", Effect::TryTransfer(Failure::Raises)),
-    ("is_set is_alive done ready locked query is_completed exists", Effect::Status),
+    (
+        "get_nowait put_nowait recv_nowait receive_nowait send_nowait",
+        Effect::TryTransfer(Failure::Raises),
+    ),
+    (
+        "is_set is_alive done ready locked query is_completed exists isfile isdir is_file is_dir full",
+        Effect::Status,
+    ),
     ("empty", Effect::IsEmpty),
     ("len qsize", Effect::Length),
     ("acquire get_lock", Effect::Lock),
     ("release", Effect::Inert),
     (
         "get put poll select join result recv recv_json recv_pyobj recv_string recv_multipart \
-         recv_bytes recv_into recvfrom",
+         recv_bytes recv_into recvfrom accept input",
         Effect::Pause(Pause::Block),
     ),
     ("time time_ns monotonic monotonic_ns perf_counter perf_counter_ns now", Effect::Clock),
     ("debug_barrier", Effect::Fence),
     ("error exception", Effect::Log),
-    ("int float all any sum range enumerate isinstance item to total_seconds", Effect::Pure),
+    (
+        "int float all any sum range enumerate isinstance item to total_seconds list tuple set str \
+         bytes values items keys getattr hasattr unpack unpack_from from_bytes",
+        Effect::Pure,
+    ),
     ("bool", Effect::Same),
 ];
 
 const CPP: Table<Effect> = &[
     (
         "load atomic_load atomic_load_explicit __atomic_load_n __hip_atomic_load \
-         __nv_atomic_load_n __ldcv __ldcg ThreadLoad READ_ONCE ACCESS_ONCE",
+         __nv_atomic_load_n __ldcv __builtin_nontemporal_load __ldcg ThreadLoad READ_ONCE ACCESS_ONCE",
         Effect::Load,
     ),
     (
@@ -195,12 +210,18 @@ const CPP: Table<Effect> = &[
         exchange(0, 1, false, true),
     ),
     ("pthread_mutex_trylock pthread_spin_trylock sem_trywait", Effect::TryLock(Failure::Truthy)),
-    ("ibv_poll_cq", Effect::TryTransfer(Failure::Falsy)),
+    (
+        "ibv_poll_cq fi_cq_read ucp_worker_progress rte_ring_dequeue_burst rte_eth_rx_burst",
+        Effect::TryTransfer(Failure::Falsy),
+    ),
     (
         "cudaEventQuery cudaStreamQuery cuEventQuery cuStreamQuery hipEventQuery hipStreamQuery query test",
         Effect::Status,
     ),
-    ("MPI_Test MPI_Testall ncclCommGetAsyncError", Effect::Status),
+    (
+        "MPI_Test MPI_Testall MPI_Testany MPI_Iprobe ncclCommGetAsyncError isCompleted use_count",
+        Effect::Status,
+    ),
     ("empty isEmpty", Effect::IsEmpty),
     ("size size_approx", Effect::Length),
     ("lock_guard unique_lock scoped_lock shared_lock pthread_mutex_lock", Effect::Lock),
@@ -208,7 +229,10 @@ const CPP: Table<Effect> = &[
     ("__builtin_ia32_pause YieldProcessor __yield", Effect::Pause(Pause::Hint)),
     ("yield pthread_yield SwitchToThread thrd_yield", Effect::Pause(Pause::Yield)),
     ("Sleep __nanosleep", Effect::Pause(Pause::Sleep)),
-    ("poll select pause futex recv join", Effect::Pause(Pause::Block)),
+    (
+        "poll select epoll_wait zmq_poll pause futex recv recvfrom zmq_recv join",
+        Effect::Pause(Pause::Block),
+    ),
     ("clock clock64 wall_clock64 now time __rdtsc rdtsc MPI_Wtime omp_get_wtime", Effect::Clock),
     (
         "__threadfence __threadfence_block __threadfence_system __syncthreads __syncwarp \
@@ -239,7 +263,7 @@ pub(crate) fn effect(language: Language, name: &str) -> Option<Effect> {
     .copied()
 }
 
-fn starts_with_any(name: &str, words: &str) -> bool {
+pub(crate) fn starts_with_any(name: &str, words: &str) -> bool {
     split(name).next().is_some_and(|first| mentions(first, words))
 }
 
@@ -260,26 +284,30 @@ pub(crate) fn effect_by_purpose(name: &str, is_in_wait: bool) -> Option<Effect> 
     {
         Some(Effect::Log)
     } else {
-        mentions(name, "assert").then_some(Effect::Require)
+        let is_check = ends_with_any(name, "check enforce") && !name.contains(char::is_lowercase);
+        (is_check || mentions(name, "assert")).then_some(Effect::Require)
     }
 }
 
 /// The effect of a project's function whose body cannot be seen.
 pub(crate) fn effect_by_name(name: &str) -> Option<Effect> {
-    let is_ordered = mentions(name, "atomic acquire relaxed volatile");
+    let is_ordered = mentions(name, "atomic acquire acq relaxed volatile");
     Some(match () {
         () if starts_with_any(name, "try") => return effect_of_test(name),
         () if mentions(name, "ld load read") && is_ordered => Effect::Load,
-        () if mentions(name, "st store") && mentions(name, "atomic release volatile") => {
+        () if mentions(name, "st store")
+            && mentions(name, "atomic release rel relaxed volatile") =>
+        {
             Effect::Store
         }
+        () if mentions(name, "atomic red") && mentions(name, "add inc") => Effect::Count,
         () if mentions(name, "cas") => exchange(0, 1, true, false),
         () if mentions(name, "fence membar") => Effect::Fence,
         () if mentions(name, "sleep delay") => Effect::Pause(Pause::Sleep),
         () if mentions(name, "wait park backoff") => Effect::Pause(Pause::Block),
         () if mentions(name, "yield") => Effect::Pause(Pause::Yield),
-        () if mentions(name, "relax")
-            && (split(name).count() == 1 || mentions(name, "cpu spin")) =>
+        () if mentions(name, "relax pause")
+            && (split(name).count() == 1 || mentions(name, "cpu spin mm")) =>
         {
             Effect::Pause(Pause::Hint)
         }
@@ -300,11 +328,37 @@ pub(crate) fn effect_of_test(name: &str) -> Option<Effect> {
         () if starts_with_any(name, "try") && mentions(name, "lock acquire") => {
             Effect::TryLock(Failure::Falsy)
         }
-        () if split(name).count() == 1 && mentions(name, "ready done finished completed full") => {
+        () if ends_with_any(name, "ready done finished completed full")
+            && !mentions(name, "set mark notify signal process handle step") =>
+        {
             Effect::Pure
         }
         () => return None,
     })
+}
+
+/// Whether a function's name says that it only asks for a state.
+pub(crate) fn is_question(name: &str) -> bool {
+    mentions(
+        name,
+        "ready done finished complete completed status state exists available busy pending alive \
+         running empty full query check",
+    ) && !mentions(name, "next step advance run process update set read consume skip pop take")
+}
+
+/// Whether only GPU code has the name.
+pub(crate) fn is_device_name(name: &str) -> bool {
+    const STARTS: &str = "threadIdx blockIdx atomicCAS atomicAdd atomicExch __sync __threadfence";
+    STARTS.split(' ').any(|start| name.starts_with(start)) && !name.starts_with("__sync_")
+}
+
+/// Whether the call makes the threads of a block or a warp wait for one another.
+pub(crate) fn is_block_barrier(name: &str) -> bool {
+    matches!(name, "__syncthreads" | "__syncwarp" | "debug_barrier" | "sync_cube")
+}
+
+pub(crate) fn is_stop_name(name: &str) -> bool {
+    mentions(name, ABORT_WORDS) || mentions(name, STOP_WORDS)
 }
 
 /// The effect of an inline assembly template: that of its most telling instruction.
@@ -334,11 +388,26 @@ pub(crate) const STOP_WORDS: &str =
     "stopped stopping done running run alive active closed interrupted";
 pub(crate) const TALLY_WORDS: &str = "spin spins retry retries tries attempts polls waits idle";
 pub(crate) const QUEUE_WORDS: &str =
-    "queue q inbox mailbox ring channel injector tasks jobs requests";
+    "queue q inbox mailbox ring channel injector backlog tasks jobs requests";
 pub(crate) const LOCK_WORDS: &str = "lock locks locked mutex spinlock latch";
-pub(crate) const BARRIER_WORDS: &str = "barrier sync arrive arrived arrival";
+pub(crate) const BARRIER_WORDS: &str = "barrier barriers bar arrive arrived arrival rendezvous";
+pub(crate) const COLLECTIVE_WORDS: &str = "allreduce allgather alltoall reduce gather scatter broadcast collective lamport handshake fifo";
+/// Types that threads meet in, and their methods.
+pub(crate) const PRIMITIVE_WORDS: &str =
+    "channel chan queue deque ring buffer slot block list stack cell sender receiver";
+pub(crate) const PRIMITIVE_METHODS: &str =
+    "push pop send recv read write wait enqueue dequeue steal insert get drop next";
+/// Python's views of memory that another process writes.
+pub(crate) const MAPPED_WORDS: &str = "buf buffer shm shared mmap value";
+pub(crate) const TRANSFER_WORDS: &str = "recv recvfrom receive read accept send sendto write";
+/// Errors by which a poll says that there is nothing to get yet.
+pub(crate) const NOT_YET_WORDS: &str = "empty full would timeout again busy insufficient";
+/// The same for input and output, as they are written.
+pub(crate) const REFUSALS: &str = "WouldBlock BlockingIOError EAGAIN EWOULDBLOCK";
+pub(crate) const TRITON_ASSEMBLY: &str = "inline_asm_elementwise";
 pub(crate) const REMOTE_WORDS: &str = "sys system remote peer peers host rdma";
 pub(crate) const WRITE_WORDS: &str = "atomic exchange swap xchg cmpxchg set store write update put";
-pub(crate) const NO_WAIT_WORDS: &str = "noblock dontwait nonblock nowait";
+pub(crate) const REPORT_WORDS: &str = "bar emit report show print log update set";
+pub(crate) const NO_WAIT_WORDS: &str = "noblock dontwait nonblock nowait wnohang";
 /// Receivers whose `poll()` blocks unless told otherwise.
 pub(crate) const POLLER_WORDS: &str = "poller sock socket epoll selector watcher";

@@ -6,12 +6,14 @@ use super::control::{Jump, bind};
 use super::operation::{Operation, place_name};
 use super::path::{Outcomes, Path, Polling, Sample, Unseen};
 use super::values::combined;
-use super::{Frame, Walker};
+use super::{Frame, Walker, descriptors};
 use crate::Language;
 use crate::analysis::resolve::{Definition, Found};
 use crate::ir::{Kind, NodeId, Pattern};
-use crate::library::waits::{self, ABORT_WORDS, Effect, Pause, WRITE_WORDS};
-use crate::library::words::{last_segment, mentions};
+use crate::library::waits::{
+    self, ABORT_WORDS, Effect, Failure, Pause, TRANSFER_WORDS, WRITE_WORDS,
+};
+use crate::library::words::mentions;
 
 /// How many wrappers deep a poll is looked for.
 const MAX_CALL_DEPTH: u8 = 3;
@@ -20,9 +22,9 @@ const MAX_CALLEE_NODES: usize = 2000;
 const MAX_DEFINITIONS: usize = 4;
 
 /// A body that a call runs.
-struct Callee<'a> {
-    frame: Frame<'a>,
-    root: NodeId,
+pub(super) struct Callee<'a> {
+    pub frame: Frame<'a>,
+    pub root: NodeId,
     params: Vec<&'a str>,
     patterns: Vec<&'a Pattern>,
 }
@@ -34,10 +36,14 @@ impl<'a> Walker<'a, '_> {
         call: &Operation<'a>,
         path: Path<'a>,
     ) -> Outcomes<'a> {
-        let is_backoff = self
-            .backoff_functions
-            .iter()
-            .any(|name| last_segment(&name.replace("::", ".")) == call.name);
+        if let Some(failure) = self.refusal(frame, call).filter(|_| !self.is_backoff(call)) {
+            let sets = || descriptors::sets_nonblocking(frame);
+            let may_block = !self.is_closed && !self.context.sets_nonblocking.get_or_init(sets);
+            let sample = self
+                .polled(frame, call.node, Polling::Transfer, frame.subject(call))
+                .noting(|poll| (poll.is_closed, poll.may_block) = (self.is_closed, may_block));
+            return self.fail(path, sample, failure);
+        }
         let library = call
             .effect(frame.language())
             .filter(|_| call.name.starts_with("try") || own_methods(frame, call).is_empty());
@@ -45,7 +51,8 @@ impl<'a> Walker<'a, '_> {
             && frame
                 .function
                 .is_some_and(|function| function.generics.iter().any(|name| name == call.name));
-        let listed = is_backoff
+        let listed = self
+            .is_backoff(call)
             .then_some(Effect::Pause(Pause::Block))
             .or(library)
             .or(is_conversion.then_some(Effect::Same))
@@ -85,7 +92,31 @@ impl<'a> Walker<'a, '_> {
         })
     }
 
-    fn callees(&self, frame: Frame<'a>, call: &Operation<'a>) -> Vec<Callee<'a>> {
+    pub(super) fn is_backoff(&self, call: &Operation) -> bool {
+        let mut names = self.context.backoff_functions.iter();
+        names.any(|name| name.rsplit([':', '.']).next() == Some(call.name))
+    }
+
+    /// How a call that would otherwise block or work fails in this loop, if it does.
+    fn refusal(&self, frame: Frame<'a>, call: &Operation) -> Option<Failure> {
+        if self.is_closed {
+            return (call.is_receive() && frame.depth == 0).then_some(Failure::Falsy);
+        }
+        let is_refused = self.expects_refusal
+            && frame.depth == 0
+            && waits::starts_with_any(call.name, TRANSFER_WORDS)
+            && !matches!(
+                call.effect(frame.language()),
+                Some(Effect::TryTransfer(_) | Effect::Lock)
+            );
+        is_refused.then_some(match frame.language() {
+            Language::Rust => Failure::Falsy,
+            Language::Python => Failure::Raises,
+            Language::Cpp => Failure::Unknown,
+        })
+    }
+
+    pub(super) fn callees(&self, frame: Frame<'a>, call: &Operation<'a>) -> Vec<Callee<'a>> {
         if frame.depth >= MAX_CALL_DEPTH {
             return Vec::new();
         }
@@ -120,8 +151,8 @@ impl<'a> Walker<'a, '_> {
                 ),
                 _ => return None,
             };
-            let frame =
-                Frame::new(self.resolver.arena(), file, function, body).called_by(frame, call);
+            let frame = Frame::new(self.context.resolver.arena(), file, function, body)
+                .called_by(frame, call);
             (body.len() <= MAX_CALLEE_NODES).then(|| Callee {
                 frame,
                 root: body.root(),
@@ -136,7 +167,7 @@ impl<'a> Walker<'a, '_> {
         let own = own_methods(frame, call);
         match frame.body.kind(call.callee) {
             _ if !own.is_empty() => own,
-            Kind::Path { name, .. } => self.resolver.lookup(frame.file, name).to_vec(),
+            Kind::Path { name, .. } => self.context.resolver.lookup(frame.file, name).to_vec(),
             // Of another receiver, the file's only method of that name, unless that is the caller.
             _ => Some(methods(frame, call.name, |_| true))
                 .filter(|found| found.len() == 1 && frame.name() != call.name)
@@ -210,6 +241,11 @@ impl<'a> Walker<'a, '_> {
             && frame.tester(call.node).is_some()
         {
             return vec![(path, inputs)];
+        }
+        // Asking again for a state, with the same arguments, changes nothing.
+        if !self.declares_waiting && !inputs.is_carried && waits::is_question(call.name) {
+            let sample = self.polled(frame, call.node, Polling::Read, call.name);
+            return vec![(path, sample.noting(|poll| poll.may_block = true).and(inputs))];
         }
         if !self.declares_waiting
             || inputs.is_carried && inputs.budget.is_none()

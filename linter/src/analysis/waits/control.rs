@@ -2,12 +2,12 @@
 
 use std::mem;
 
-use super::operation::{always_leaves, place_name};
+use super::operation::{Operation, always_leaves, effect_at, place_name};
 use super::path::{Budget, Outcomes, Path, Polling, Sample, Unseen, clearer};
 use super::{Frame, Walker};
 use crate::Language;
 use crate::ir::{Arm, BinaryOp, Kind, Name, NodeId, Pattern};
-use crate::library::waits::LOCK_WORDS;
+use crate::library::waits::{Failure, LOCK_WORDS, NOT_YET_WORDS};
 use crate::library::words::{last_segment, mentions};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,7 +21,14 @@ pub(super) enum Jump<'a> {
 
 /// Whether a value of that truth matches the pattern.
 fn matches(pattern: &Pattern, truth: Option<bool>) -> Option<bool> {
-    let Pattern::Variant { name, fields } = pattern else { return None };
+    let (name, fields) = match pattern {
+        Pattern::Variant { name, fields } => (name, fields),
+        Pattern::Either(choices) => {
+            let any = |wanted| choices.iter().any(|choice| matches(choice, truth) == wanted);
+            return if any(Some(true)) { Some(true) } else { (!any(None)).then_some(false) };
+        }
+        _ => return None,
+    };
     let names_error = fields.iter().any(|(_, field)| matches!(field, Pattern::Variant { .. }));
     match last_segment(name) {
         "Err" if truth == Some(false) && names_error => Some(means_empty(pattern)),
@@ -35,10 +42,8 @@ fn matches(pattern: &Pattern, truth: Option<bool>) -> Option<bool> {
 fn means_empty(pattern: &Pattern) -> bool {
     match pattern {
         Pattern::Variant { name, fields } => {
-            matches!(
-                last_segment(name),
-                "Empty" | "Full" | "WouldBlock" | "Timeout" | "Again" | "Busy"
-            ) || fields.iter().any(|(_, field)| means_empty(field))
+            mentions(last_segment(name), NOT_YET_WORDS)
+                || fields.iter().any(|(_, field)| means_empty(field))
         }
         Pattern::Either(choices) => choices.iter().any(means_empty),
         _ => false,
@@ -198,19 +203,28 @@ impl<'a> Walker<'a, '_> {
         arms: &'a [Arm],
         path: Path<'a>,
     ) -> Outcomes<'a> {
-        let values = self.run(frame, value, path);
         let has_empty_arm = arms.iter().any(|arm| means_empty(&arm.pattern));
+        let values = match Operation::at(frame.body, value, frame.language()) {
+            // Whatever can answer "not yet" is a poll, though it may have waited first.
+            Some(call) if has_empty_arm && self.is_unknown(frame, &call, arms) => {
+                let sample = self.polled(frame, value, Polling::Transfer, frame.subject(&call));
+                self.fail(path, sample.noting(|poll| poll.may_block = true), Failure::Falsy)
+            }
+            _ => self.run(frame, value, path),
+        };
         self.then(values, |walker, path, sample| {
-            let mut outcomes = Outcomes::new();
+            let (mut outcomes, mut is_matched) = (Outcomes::new(), false);
             for arm in arms {
                 let test = sample.with_truth(matches(&arm.pattern, sample.truth));
                 let is_other_error =
                     sample.truth == Some(false) && has_empty_arm && !means_empty(&arm.pattern);
-                let Some(mut taken) = walker.decide(&path, test, true).filter(|_| !is_other_error)
-                else {
+                let is_open = !is_other_error && !is_matched;
+                let Some(mut taken) = walker.decide(&path, test, true).filter(|_| is_open) else {
                     walker.pass_over(frame, Some(arm.body));
                     continue;
                 };
+                is_matched =
+                    test.truth == Some(true) && arm.guard.is_none() && sample.truth == Some(false);
                 bind(frame, &arm.pattern, sample, &mut taken);
                 let guarded = match arm.guard {
                     Some(guard) => walker.run(frame, guard, taken),
@@ -225,6 +239,18 @@ impl<'a> Walker<'a, '_> {
             }
             outcomes
         })
+    }
+
+    /// Whether a call that returns a `Result` is neither the library's nor in sight, and has no timeout.
+    fn is_unknown(&self, frame: Frame<'a>, call: &Operation<'a>, arms: &[Arm]) -> bool {
+        let is_refusal = |arm: &Arm| {
+            matches!(&arm.pattern, Pattern::Variant { name, .. } if name == "Err")
+                && means_empty(&arm.pattern)
+        };
+        arms.iter().any(is_refusal)
+            && !mentions(call.name, "timeout deadline")
+            && effect_at(frame, call.node).is_none()
+            && self.callees(frame, call).is_empty()
     }
 
     /// A declaration, whose value as a condition is whether its pattern matches.
@@ -301,6 +327,11 @@ impl<'a> Walker<'a, '_> {
         path: Path<'a>,
     ) -> Outcomes<'a> {
         let mark = self.jumps.len();
+        // `try: connect(); break` asks by the exception.
+        if self.declares_waiting && frame.depth == 0 && always_leaves(frame.body, body) {
+            let poll = self.polled(frame, body, Polling::Call, "").poll;
+            self.jump(Jump::Raise, Path { poll, ..path.clone() }, Sample::default());
+        }
         let mut outcomes = self.run(frame, body, path);
         let raised = self.catch(mark, |jump| jump == Jump::Raise);
         self.pass_over(frame, Some(body).filter(|_| !raised.is_empty()));

@@ -1,7 +1,7 @@
 //! What the library's operations and inline assembly do in a round.
 
 use super::control::Jump;
-use super::operation::{Operation, is_zero, place_name};
+use super::operation::{Operation, are_alike, effect_at, is_zero, place_name};
 use super::path::{Budget, Outcomes, Path, Polling, Sample, Unseen, clearer};
 use super::values::combined;
 use super::{Frame, Walker};
@@ -41,7 +41,10 @@ impl<'a> Walker<'a, '_> {
         mut path: Path<'a>,
     ) -> Outcomes<'a> {
         match effect {
-            Effect::Log => return vec![(path, Sample::default())],
+            Effect::Log => {
+                self.has_complained |= path.budget.is_some();
+                return vec![(path, Sample::default())];
+            }
             Effect::Clock => {
                 return vec![(path, Sample { budget: Some(Budget::Clock), ..Sample::default() })];
             }
@@ -138,36 +141,48 @@ impl<'a> Walker<'a, '_> {
             _ => return self.work(&path),
         };
         let mut sample = self.polled(frame, call.node, how, subject);
-        sample.poll.iter_mut().for_each(|poll| poll.is_remote |= mentions(call.name, REMOTE_WORDS));
+        sample = sample.noting(|poll| {
+            poll.is_remote |= mentions(call.name, REMOTE_WORDS) || frame.is_system_wide(call);
+            poll.is_stage |= effect == Effect::Status && !mentions(call.name, "locked count");
+            poll.only_reads = only_reads(frame, call, effect);
+            poll.is_ticket = effect == Effect::Count;
+            poll.is_stale = is_stale(frame, call, effect);
+        });
         // C's queries answer through a pointer.
         for arg in call.args.iter().skip(1).filter(|_| effect == Effect::Status) {
             if let Kind::Unary { op: UnaryOp::AddressOf, operand } = frame.body.kind(arg.value) {
                 path.set((Some(frame.depth), place_name(frame.body, *operand)), sample);
             }
         }
-        if how == Polling::Transfer {
-            path.poll = clearer(path.poll, sample.poll);
-        }
-        let mut outcomes = match failure {
-            Failure::Raises => return self.jump(Jump::Raise, path, sample),
-            Failure::Unknown => return vec![(path, sample)],
-            _ => vec![(path.clone(), sample.with_truth(Some(failure == Failure::Truthy)))],
-        };
+        let mut outcomes = self.fail(path.clone(), sample, failure);
         match effect {
             // A loop may as well be waiting for another thread to empty the container.
-            Effect::IsEmpty => outcomes.push((
+            Effect::IsEmpty | Effect::Length => outcomes.push((
                 Path { has_items: true, is_guess: true, ..path },
-                sample.with_truth(Some(false)),
-            )),
-            Effect::Length => outcomes.push((
-                Path { has_items: true, is_guess: true, ..path },
-                sample.with_truth(Some(true)),
+                sample.with_truth(Some(effect == Effect::Length)),
             )),
             // Taking something is work, so a container that is not shared leaves no inert loop.
             Effect::Pop => self.has_worked = true,
             _ => {}
         }
         outcomes
+    }
+
+    /// Goes on from a poll that finds nothing.
+    pub(super) fn fail(
+        &mut self,
+        mut path: Path<'a>,
+        sample: Sample<'a>,
+        failure: Failure,
+    ) -> Outcomes<'a> {
+        if sample.poll.is_some_and(|poll| poll.how == Polling::Transfer) {
+            path.poll = clearer(path.poll, sample.poll);
+        }
+        match failure {
+            Failure::Raises => self.jump(Jump::Raise, path, sample),
+            Failure::Unknown => vec![(path, sample)],
+            _ => vec![(path, sample.with_truth(Some(failure == Failure::Truthy)))],
+        }
     }
 
     pub(super) fn assembly(
@@ -195,16 +210,34 @@ impl<'a> Walker<'a, '_> {
                 }
                 _ => return walker.work(&path),
             };
-            sample
-                .poll
-                .iter_mut()
-                .for_each(|poll| poll.is_remote |= mentions(template, REMOTE_WORDS));
+            sample = sample.noting(|poll| {
+                poll.is_remote |= mentions(template, REMOTE_WORDS);
+                poll.only_reads = mentions(template, "atom") && !mentions(template, "cas exch");
+            });
             for &output in outputs {
                 path.set((Some(frame.depth), place_name(frame.body, output)), sample);
             }
             vec![(path, Sample::default())]
         })
     }
+}
+
+fn only_reads(frame: Frame, call: &Operation, effect: Effect) -> bool {
+    match effect {
+        Effect::CompareAndSwap(_) => (call.operand(0).zip(call.operand(1)))
+            .is_some_and(|(first, second)| are_alike(frame.body, first, second)),
+        Effect::Count | Effect::Swap => call.adds_nothing(),
+        _ => false,
+    }
+}
+
+/// Whether a compare-and-swap that is no retry expects a variable loaded from its own target.
+fn is_stale(frame: Frame, call: &Operation, effect: Effect) -> bool {
+    let Effect::CompareAndSwap(exchange) = effect else { return false };
+    let name = call.operand(exchange.expected).and_then(|it| frame.body.kind(it).path());
+    let load = name.and_then(|name| frame.local(name, call.node)?.1);
+    load.filter(|&load| effect_at(frame, load) == Some(Effect::Load) || frame.is_device())
+        .is_some_and(|load| place_name(frame.body, load) == frame.subject(call))
 }
 
 /// Whether a compare-and-swap expects what the loop has read, so that it fails only when another

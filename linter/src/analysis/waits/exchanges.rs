@@ -1,11 +1,22 @@
 //! Compare-and-swaps whose result is dropped or misread.
 
+use std::cell::OnceCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::Frame;
-use super::operation::{Operation, always_leaves, is_constant, is_zero, place_name, refers_to};
+use super::operation::{
+    Operation, always_leaves, are_alike, is_constant, is_zero, place_name, refers_to,
+};
+use super::signs::{Ranked, Sign, SignKind};
 use crate::Span;
 use crate::ir::{BinaryOp, Body, Kind, NodeId, Pattern, UnaryOp};
 use crate::library::waits::{Effect, Exchange, LOCK_WORDS};
 use crate::library::words::mentions;
+
+/// How many statements after a dropped result, and how many nodes around a retry, are searched.
+const STATEMENT_REACH: usize = 16;
+const NODE_REACH: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Misuse {
@@ -33,63 +44,85 @@ pub struct AtomicMisuse {
 }
 
 impl AtomicMisuse {
-    pub(super) fn new(call: &Operation, misuse: Misuse, evidence: Option<NodeId>) -> Self {
-        Self {
+    pub(super) fn new(call: &Operation, misuse: Misuse, evidence: Option<NodeId>) -> Ranked<Self> {
+        let span = call.body.span(call.node);
+        let site = Self {
             misuse,
-            span: call.body.span(call.node),
+            span,
             subject: call.target().map_or("", |target| place_name(call.body, target)).into(),
             evidence: evidence.map(|node| call.body.span(node)),
             is_doubtful: false,
-        }
+        };
+        Ranked { site, signs: vec![SignKind::Races.at(span)] }
     }
 }
 
-pub(super) fn find(frame: Frame) -> Vec<AtomicMisuse> {
-    let mut parents = Vec::new();
-    let mut found = Vec::new();
-    for call in frame.operations() {
-        let Some(Effect::CompareAndSwap(exchange)) = call.effect(frame.language()) else {
-            continue;
-        };
-        let (Some(expected), Some(desired)) =
-            (call.operand(exchange.expected), call.operand(exchange.desired))
-        else {
-            continue;
-        };
-        if parents.is_empty() {
-            parents = vec![None; frame.body.len()];
-            frame.body.nodes().for_each(|(id, node)| {
-                node.kind.for_each_child(|child| parents[child.index()] = Some(id))
+/// The names that the file's loops mention.
+type Repeated<'a> = OnceCell<FxHashSet<&'a str>>;
+
+pub(super) fn find<'a>(frame: Frame<'a>, repeated: &Repeated<'a>) -> Vec<Ranked<AtomicMisuse>> {
+    let (body, outline) = (frame.body, OnceCell::new());
+    let misuse = |call: Operation<'a>| {
+        let Effect::CompareAndSwap(exchange) = call.effect(frame.language())? else { return None };
+        let (expected, desired) =
+            (call.operand(exchange.expected)?, call.operand(exchange.desired)?);
+        if are_alike(body, expected, desired) {
+            return None;
+        }
+        let outline = outline.get_or_init(|| Outline::new(frame));
+        let site = Site { frame, body, call, exchange, expected, desired, outline };
+        site.dropped().or_else(|| site.misread()).or_else(|| site.weak(repeated))
+    };
+    frame.operations().filter_map(misuse).collect()
+}
+
+/// What every exchange in a function asks of it, worked out once.
+struct Outline<'a> {
+    parents: Vec<Option<NodeId>>,
+    /// Where each name is last used, other than in a store, as when a lock is released.
+    last_reads: FxHashMap<&'a str, u32>,
+    /// It has a `goto`, or calls itself.
+    may_repeat: bool,
+}
+
+impl<'a> Outline<'a> {
+    fn new(frame: Frame<'a>) -> Self {
+        let (mut parents, mut is_stored) =
+            (vec![None; frame.body.len()], vec![false; frame.body.len()]);
+        let (mut last_reads, mut may_repeat) = (FxHashMap::default(), false);
+        for (id, node) in frame.body.nodes().rev() {
+            let call = Operation::at(frame.body, id, frame.language());
+            let effect = call.as_ref().and_then(|call| call.effect(frame.language()));
+            let stores = matches!(effect, Some(Effect::Store | Effect::Swap))
+                || is_stored[id.index()] && !matches!(node.kind, Kind::Block { .. });
+            node.kind.for_each_child(|it| {
+                (parents[it.index()], is_stored[it.index()]) = (Some(id), stores)
             });
+            if let Some(name) = node.kind.name().filter(|_| !stores) {
+                let last = last_reads.entry(name).or_default();
+                *last = node.span.start.max(*last);
+            }
+            may_repeat |= matches!(node.kind, Kind::Break { label: Some(_), .. })
+                || call.is_some_and(|call| call.name == frame.name());
         }
-        if !are_alike(frame.body, expected, desired) {
-            let site = Site {
-                frame,
-                body: frame.body,
-                call,
-                exchange,
-                expected,
-                desired,
-                parents: &parents,
-            };
-            found.extend(site.dropped().or_else(|| site.misread()).or_else(|| site.weak()));
-        }
+        Self { parents, last_reads, may_repeat }
     }
-    found
 }
 
-/// Whether two expressions are the same name or literal, casts aside.
-fn are_alike(body: &Body, first: NodeId, second: NodeId) -> bool {
-    match (body.kind(first), body.kind(second)) {
-        (Kind::Cast { value, .. }, _) => are_alike(body, *value, second),
-        (_, Kind::Cast { value, .. }) => are_alike(body, first, *value),
-        (Kind::Path { name: first, .. }, Kind::Path { name: second, .. }) => first == second,
-        (Kind::Int { value: first, .. }, Kind::Int { value: second, .. }) => first == second,
-        (Kind::Binary { op, left, right }, Kind::Binary { op: other, left: a, right: b }) => {
-            op == other && are_alike(body, *left, *a) && are_alike(body, *right, *b)
+/// The names inside the loops of the frame's file.
+fn repeated_names<'a>(frame: Frame<'a>) -> FxHashSet<&'a str> {
+    let mut names = FxHashSet::default();
+    for body in frame.file.module.functions.iter().filter_map(|it| it.body.as_ref()) {
+        let mut outermost = Span::default();
+        for (_, node) in body.nodes().rev() {
+            if outermost.contains(node.span) {
+                names.extend(node.kind.name());
+            } else if matches!(node.kind, Kind::Loop { .. }) {
+                outermost = node.span;
+            }
         }
-        _ => false,
     }
+    names
 }
 
 struct Site<'a, 'p> {
@@ -99,14 +132,13 @@ struct Site<'a, 'p> {
     exchange: Exchange,
     expected: NodeId,
     desired: NodeId,
-    parents: &'p [Option<NodeId>],
+    outline: &'p Outline<'a>,
 }
 
-impl Site<'_, '_> {
+impl<'a> Site<'a, '_> {
     fn ancestors(&self) -> impl Iterator<Item = NodeId> {
-        std::iter::successors(self.parents[self.call.node.index()], |node| {
-            self.parents[node.index()]
-        })
+        let parents = &self.outline.parents;
+        std::iter::successors(parents[self.call.node.index()], |node| parents[node.index()])
     }
 
     fn enclosing_loop(&self) -> Option<NodeId> {
@@ -123,9 +155,8 @@ impl Site<'_, '_> {
                 Kind::Field { name, .. } if name == "ok" => {}
                 Kind::Call { callee, .. } if *callee == statement => {}
                 Kind::Block { statements, .. } => {
-                    return Some(
-                        &statements[statements.iter().position(|&other| other == statement)? + 1..],
-                    );
+                    let after = &statements[statements.binary_search(&statement).ok()? + 1..];
+                    return Some(&after[..after.len().min(STATEMENT_REACH)]);
                 }
                 _ => return None,
             }
@@ -141,25 +172,11 @@ impl Site<'_, '_> {
             self.frame.language() == crate::Language::Cpp && !self.exchange.returns_found;
         let expectation =
             if rewrites_expected { place_name(self.body, self.expected) } else { subject };
-        self.body.nodes().any(|(id, node)| {
-            node.span.start >= end
-                && node.kind.name().is_some_and(|name| name == subject || name == expectation)
-                && !self.is_overwritten(id)
-        })
+        let is_read = |name| self.outline.last_reads.get(name).is_some_and(|&at| at >= end);
+        is_read(subject) || is_read(expectation)
     }
 
-    /// Whether the name is the target of a store, as when a lock is released.
-    fn is_overwritten(&self, name: NodeId) -> bool {
-        let around = std::iter::successors(Some(name), |node| self.parents[node.index()]);
-        around.take_while(|&node| !matches!(self.body.kind(node), Kind::Block { .. })).any(|node| {
-            let call = Operation::at(self.body, node, self.frame.language());
-            call.is_some_and(|call| {
-                matches!(call.effect(self.frame.language()), Some(Effect::Store | Effect::Swap))
-            })
-        })
-    }
-
-    fn dropped(&self) -> Option<AtomicMisuse> {
+    fn dropped(&self) -> Option<Ranked<AtomicMisuse>> {
         let (following, target) = (self.following()?, self.call.target()?);
         let subject = place_name(self.body, target);
         if self.looks_again(subject) {
@@ -197,15 +214,8 @@ impl Site<'_, '_> {
 
     fn is_computed_from_expected(&self) -> bool {
         let Kind::Path { name: expected, .. } = self.body.kind(self.expected) else { return false };
-        let definition = self.body.nodes().find_map(|(_, node)| {
-            match (&node.kind, self.body.kind(self.desired)) {
-                (
-                    Kind::Let { pattern: Pattern::Bind { name, .. }, value, .. },
-                    Kind::Path { name: desired, .. },
-                ) if name == desired => *value,
-                _ => None,
-            }
-        });
+        let desired = self.body.kind(self.desired).path();
+        let definition = desired.and_then(|name| self.frame.local(name, self.call.node)?.1);
         !is_constant(self.body, self.expected)
             && self.body.any(definition.unwrap_or(self.desired), &mut |part| {
                 matches!(self.body.kind(part), Kind::Binary { .. })
@@ -230,22 +240,20 @@ impl Site<'_, '_> {
 
     /// The test, within `scope`, of whether the result equals `value`.
     fn comparison(&self, scope: NodeId, value: NodeId) -> Option<NodeId> {
-        let mut found = None;
-        self.body.any(scope, &mut |node| {
-            if let Kind::Binary { op: BinaryOp::Eq | BinaryOp::Ne, left, right } =
-                *self.body.kind(node)
-                && [(left, right), (right, left)]
-                    .iter()
-                    .any(|&(one, other)| self.is_result(one) && are_alike(self.body, other, value))
-            {
-                found = Some(node);
+        let (scope, at) = (self.body.span(scope), self.call.node.index());
+        let nearby = self.body.nodes_in(at.saturating_sub(NODE_REACH)..at + NODE_REACH);
+        let compares = |one, other| are_alike(self.body, other, value) && self.is_result(one);
+        nearby.filter(|(_, node)| scope.contains(node.span)).find_map(|(id, node)| {
+            match node.kind {
+                Kind::Binary { op: BinaryOp::Eq | BinaryOp::Ne, left, right } => {
+                    (compares(left, right) || compares(right, left)).then_some(id)
+                }
+                _ => None,
             }
-            found.is_some()
-        });
-        found
+        })
     }
 
-    fn misread(&self) -> Option<AtomicMisuse> {
+    fn misread(&self) -> Option<Ranked<AtomicMisuse>> {
         // Between two constants, as in a lock, either comparison tells the outcome.
         if !self.exchange.returns_found
             || is_constant(self.body, self.desired)
@@ -260,18 +268,14 @@ impl Site<'_, '_> {
             .then(|| AtomicMisuse::new(&self.call, Misuse::ComparedWithNew, Some(comparison)))
     }
 
-    fn weak(&self) -> Option<AtomicMisuse> {
+    fn weak(&self, repeated: &Repeated<'a>) -> Option<Ranked<AtomicMisuse>> {
         if !self.exchange.is_weak {
             return None;
         }
         let may_repeat =
             self.ancestors().any(|node| matches!(self.body.kind(node), Kind::Closure { .. }))
                 || self.enclosing_loop().is_some()
-                || self
-                    .body
-                    .nodes()
-                    .any(|(_, node)| matches!(node.kind, Kind::Break { label: Some(_), .. }))
-                || self.frame.operations().any(|call| call.name == self.frame.name());
+                || self.outline.may_repeat;
         if may_repeat || mentions(self.frame.name(), "weak") {
             return None;
         }
@@ -279,12 +283,18 @@ impl Site<'_, '_> {
         let returns = self.frame.function.and_then(|function| function.returns.as_ref());
         let name = self.frame.name();
         let may_be_retried = returns.is_some_and(|ty| ty.name() != Some("void"))
-            && (mentions(name, "try cas compare exchange") || self.is_called_in_loop(name));
-        let is_doubtful = may_be_retried || self.has_fallback();
-        Some(AtomicMisuse {
-            is_doubtful,
-            ..AtomicMisuse::new(&self.call, Misuse::WeakWithoutLoop, None)
-        })
+            && (mentions(name, "try cas compare exchange")
+                || repeated.get_or_init(|| repeated_names(self.frame)).contains(name));
+        let mut found = AtomicMisuse::new(&self.call, Misuse::WeakWithoutLoop, None);
+        let doubts = [
+            (may_be_retried, SignKind::MayBeRetried),
+            (self.has_fallback(), SignKind::HasFallback),
+        ];
+        let doubts: Vec<Sign> =
+            doubts.iter().filter(|it| it.0).map(|it| it.1.at(found.site.span)).collect();
+        found.site.is_doubtful = !doubts.is_empty();
+        found.signs.extend(doubts);
+        Some(found)
     }
 
     /// Whether a failure leads to a slow path, or is handed on.
@@ -318,15 +328,5 @@ impl Site<'_, '_> {
             }
         }
         false
-    }
-
-    fn is_called_in_loop(&self, name: &str) -> bool {
-        let mut callers =
-            self.frame.file.module.functions.iter().filter_map(|caller| caller.body.as_ref());
-        callers.any(|body| {
-            body.nodes().any(|(id, node)| {
-                matches!(node.kind, Kind::Loop { .. }) && refers_to(body, id, name)
-            })
-        })
     }
 }

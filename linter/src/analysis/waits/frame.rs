@@ -7,7 +7,8 @@ use bumpalo::Bump;
 use super::operation::{Operation, place_name};
 use crate::analysis::resolve::{File, Resolver};
 use crate::ir::{Body, Function, FunctionRole, Kind, NodeId, Param, Pattern, Type};
-use crate::library::words::last_segment;
+use crate::library::waits::is_device_name;
+use crate::library::words::{last_segment, mentions};
 use crate::{Language, Span};
 
 /// How many nodes may lie between a call and the statement whose condition holds it.
@@ -84,11 +85,18 @@ impl<'a> Frame<'a> {
     }
 
     pub fn is_device(self) -> bool {
-        self.function.is_some_and(|function| {
-            let is_triton = self.language() == Language::Python
-                && function.attributes.iter().any(|name| name.ends_with("jit"));
-            is_triton || matches!(function.role, FunctionRole::Kernel | FunctionRole::Device)
-        })
+        let Some(function) = self.function else {
+            // A macro has no qualifier, so what it uses must tell.
+            return self.body.nodes().any(|(_, node)| node.kind.name().is_some_and(is_device_name));
+        };
+        let is_triton = self.language() == Language::Python
+            && function.attributes.iter().any(|name| name.ends_with("jit"));
+        is_triton || matches!(function.role, FunctionRole::Kernel | FunctionRole::Device)
+    }
+
+    /// Python on the host, where no wait is short enough to spin for.
+    pub fn is_interpreted(self) -> bool {
+        self.language() == Language::Python && !self.is_device()
     }
 
     pub fn parameter(self, name: &str) -> Option<&'a Param> {
@@ -128,6 +136,14 @@ impl<'a> Frame<'a> {
             }
             _ => name,
         }
+    }
+
+    /// Whether an argument gives the operation the scope of the whole system.
+    pub fn is_system_wide(self, call: &Operation) -> bool {
+        call.args.iter().any(|arg| match self.body.kind(arg.value) {
+            Kind::Path { name, .. } | Kind::Str(name) => mentions(name, "sys system"),
+            _ => false,
+        })
     }
 
     pub fn operations(self) -> impl Iterator<Item = Operation<'a>> {

@@ -5,27 +5,36 @@
 
 mod calls;
 mod control;
+mod descriptors;
 mod effects;
 mod exchanges;
 mod frame;
 mod locks;
+mod opaque;
 mod operation;
 mod path;
+mod setting;
 mod shared;
+pub(crate) mod signs;
 mod spins;
 mod values;
 
 pub use exchanges::{AtomicMisuse, Misuse};
 pub use path::Polling;
+pub use signs::Ranked;
 pub use spins::{Processor, Spin};
+
+use std::cell::OnceCell;
 
 use self::control::Jump;
 use self::frame::Frame;
+use self::operation::effect_at;
 use self::path::{Budget, Outcomes, Path, Sample};
 use super::Facts;
 use super::resolve::Resolver;
 use crate::ir::{Body, Kind, NodeId};
 pub use crate::library::waits::Pause;
+use crate::library::waits::{Effect, TRITON_ASSEMBLY};
 
 /// What one loop may cost. Past either limit, nothing is said of it.
 const MAX_STEPS: usize = 20_000;
@@ -33,32 +42,60 @@ const MAX_PATHS: usize = 128;
 
 impl Facts<'_> {
     /// The loops that wait with no bound, and without blocking.
-    pub fn spins(&self) -> Vec<Spin> {
-        let (resolver, backoff) = (&self.query.resolver, &self.query.assumptions.backoff_functions);
-        let frames = Frame::all_with(resolver, |kind| matches!(kind, Kind::Loop { .. }));
-        frames.flat_map(|frame| spins::find(resolver, frame, self.query.text, backoff)).collect()
+    pub fn ranked_spins(&self) -> Vec<Ranked<Spin>> {
+        let (resolver, text) = (&self.query.resolver, self.query.text);
+        let backoff_functions = &self.query.assumptions.backoff_functions;
+        let context =
+            Context { resolver, text, backoff_functions, sets_nonblocking: &OnceCell::new() };
+        let may_loop = |kind: &Kind| {
+            matches!(kind, Kind::Loop { .. } | Kind::Asm { .. })
+                || kind.name() == Some(TRITON_ASSEMBLY)
+        };
+        Frame::all_with(resolver, may_loop).flat_map(|frame| spins::find(context, frame)).collect()
     }
 
-    pub fn atomic_misuses(&self) -> Vec<AtomicMisuse> {
+    pub fn ranked_misuses(&self) -> Vec<Ranked<AtomicMisuse>> {
         let has_operands =
             |kind: &Kind| matches!(kind, Kind::Call { args, .. } if !args.is_empty());
         let frames = Frame::all_with(&self.query.resolver, has_operands);
-        let functions = frames.filter(|frame| frame.function.is_some());
+        let (functions, repeated) = (frames.filter(|it| it.function.is_some()), OnceCell::new());
         functions
-            .flat_map(|frame| exchanges::find(frame).into_iter().chain(locks::find(frame)))
+            .flat_map(|it| exchanges::find(it, &repeated).into_iter().chain(locks::find(it)))
             .collect()
     }
+
+    /// The sites of [`Self::ranked_spins`].
+    pub fn spins(&self) -> Vec<Spin> {
+        self.ranked_spins().into_iter().map(|ranked| ranked.site).collect()
+    }
+
+    /// The sites of [`Self::ranked_misuses`].
+    pub fn atomic_misuses(&self) -> Vec<AtomicMisuse> {
+        self.ranked_misuses().into_iter().map(|ranked| ranked.site).collect()
+    }
+}
+
+/// What holds for every loop of the checked file.
+#[derive(Clone, Copy)]
+struct Context<'a, 'r> {
+    resolver: &'r Resolver<'a>,
+    text: &'r str,
+    backoff_functions: &'r [String],
+    sets_nonblocking: &'r OnceCell<bool>,
 }
 
 /// Runs the rounds of one loop.
 struct Walker<'a, 'r> {
-    resolver: &'r Resolver<'a>,
-    backoff_functions: &'r [String],
+    context: Context<'a, 'r>,
     /// The loop that is run.
     home: (&'a Body, NodeId),
     is_device: bool,
-    /// The loop holds a CPU hint or a yield, so a call that cannot be seen into may be its poll.
+    /// The loop holds a CPU hint, a yield or a sleep, so a call that cannot be seen into may be its poll.
     declares_waiting: bool,
+    /// The loop handles an error that means "try again", so its input and output may not block.
+    expects_refusal: bool,
+    /// The rounds are those after the other end of every channel has gone.
+    is_closed: bool,
     /// Paths on their way to the statement that catches them.
     jumps: Vec<(Jump<'a>, Path<'a>, Sample<'a>)>,
     /// Loops between the statement in hand and the start of its frame, or the loop that is run.
@@ -70,13 +107,37 @@ struct Walker<'a, 'r> {
     has_worked: bool,
     /// Some path advances a counter that is not named as a tally of rounds.
     has_counted: bool,
+    /// A budget leads to a line in the log.
+    has_complained: bool,
     /// The budget that leads to a call which may be back-off, or a way out.
     escalation: Option<Budget>,
     /// The longest pause that a budget leads to.
     eventual_pause: Pause,
 }
 
-impl<'a> Walker<'a, '_> {
+impl<'a, 'r> Walker<'a, 'r> {
+    fn new(context: Context<'a, 'r>, frame: Frame<'a>, node: NodeId) -> Self {
+        let pauses =
+            |it| matches!(effect_at(frame, it), Some(Effect::Pause(by)) if by < Pause::Block);
+        Self {
+            context,
+            home: (frame.body, node),
+            is_device: frame.is_device(),
+            declares_waiting: frame.body.any(node, &mut { pauses }),
+            expects_refusal: descriptors::handles_refusal(frame, node, context.text),
+            is_closed: false,
+            jumps: Vec::new(),
+            inner_loops: 0,
+            steps: 0,
+            is_settled: false,
+            has_worked: false,
+            has_counted: false,
+            has_complained: false,
+            escalation: None,
+            eventual_pause: Pause::None,
+        }
+    }
+
     /// Ends a path that does something.
     fn work(&mut self, path: &Path) -> Outcomes<'a> {
         self.has_worked = true;

@@ -1,12 +1,13 @@
 //! A call as an operation on shared state, whether it is written as a method or as a function.
 
+use super::Frame;
 use crate::Language;
 use crate::ir::{Arg, BinaryOp, Body, Kind, NodeId, UnaryOp};
 use crate::library::waits::{self, Effect, Exchange, Failure, NO_WAIT_WORDS, POLLER_WORDS, Pause};
 use crate::library::words::{last_segment, mentions};
 
 /// Python's modules whose functions are written like methods.
-const MODULES: &str = "tl triton language os path time select asyncio";
+const MODULES: &str = "tl triton language os path osp time select asyncio ray";
 
 pub(super) struct Operation<'a> {
     pub body: &'a Body,
@@ -48,6 +49,21 @@ impl<'a> Operation<'a> {
         self.operands().nth(index + 1)
     }
 
+    /// A channel's plain receive, which blocks until the channel is closed.
+    pub fn is_receive(&self) -> bool {
+        matches!(self.name, "recv" | "blocking_recv" | "recv_async") && self.args.is_empty()
+    }
+
+    /// Whether it adds, subtracts or merges in a zero, and so only reads.
+    pub fn adds_nothing(&self) -> bool {
+        mentions(self.name, "add sub or xor")
+            && self.operand(0).is_some_and(|amount| is_zero(self.body, amount))
+    }
+
+    pub fn is_assembly(&self) -> bool {
+        self.name == waits::TRITON_ASSEMBLY
+    }
+
     fn keyword(&self, names: &str) -> Option<NodeId> {
         let is_named = |arg: &&Arg| arg.name.as_ref().is_some_and(|name| mentions(name, names));
         self.args.iter().find(is_named).map(|arg| arg.value)
@@ -75,6 +91,12 @@ impl<'a> Operation<'a> {
                 is_triton.then_some(Effect::Load)
             }
             (Language::Python, _, Some(Effect::Status)) if is_method && count > 0 => None,
+            _ if self.is_assembly() => {
+                match self.body.kind(self.keyword("asm").or(self.target())?) {
+                    Kind::Str(template) => waits::effect_of_assembly(template),
+                    _ => None,
+                }
+            }
             // Without orderings it is cubecl's, which is the GPU's own instruction.
             (Language::Rust, _, Some(Effect::CompareAndSwap(exchange))) if count == 2 => {
                 Some(Effect::CompareAndSwap(Exchange {
@@ -112,8 +134,11 @@ impl<'a> Operation<'a> {
             (Language::Python, _, Some(Effect::Lock)) if self.is_told_not_to_wait() => {
                 Some(Effect::TryLock(Failure::Falsy))
             }
+            (Language::Python, "acquire", _) if count > 0 => Some(Effect::Pause(Pause::Block)),
             (_, _, Some(Effect::Pause(Pause::Block))) => Some(self.transfer(language)),
-            (_, "wait" | "wait_for", _) if self.last_is_zero() => Some(Effect::Status),
+            (Language::Cpp, "wait", _) => None,
+            (_, "wait" | "wait_for", _) if self.has_zero_timeout() => Some(Effect::Status),
+            (_, "waitpid", _) if self.is_told_not_to_wait() => Some(Effect::Status),
             _ => listed,
         }
     }
@@ -131,6 +156,10 @@ impl<'a> Operation<'a> {
 
     fn last_is_zero(&self) -> bool {
         self.args.last().is_some_and(|arg| is_zero(self.body, arg.value))
+    }
+
+    fn has_zero_timeout(&self) -> bool {
+        self.keyword("timeout").map_or(self.last_is_zero(), |it| is_zero(self.body, it))
     }
 
     fn is_told_not_to_wait(&self) -> bool {
@@ -152,12 +181,9 @@ impl<'a> Operation<'a> {
         });
         match self.name {
             "get" if has_key => Effect::Pure,
-            "poll" | "select" if self.last_is_zero() => {
-                Effect::TryTransfer(if self.name == "poll" {
-                    Failure::Falsy
-                } else {
-                    Failure::Unknown
-                })
+            "poll" if self.has_zero_timeout() => Effect::TryTransfer(Failure::Falsy),
+            "select" | "epoll_wait" | "zmq_poll" if self.has_zero_timeout() => {
+                Effect::TryTransfer(if is_python { Failure::Unknown } else { Failure::Falsy })
             }
             "poll" if is_python && self.args.is_empty() && !is_on_poller => {
                 Effect::TryTransfer(Failure::Falsy)
@@ -165,6 +191,32 @@ impl<'a> Operation<'a> {
             _ if !self.is_told_not_to_wait() => Effect::Pause(Pause::Block),
             _ => Effect::TryTransfer(if is_python { Failure::Raises } else { Failure::Unknown }),
         }
+    }
+}
+
+/// What a call or a piece of assembly does, as far as the tables or its name tell.
+pub(super) fn effect_at(frame: Frame, node: NodeId) -> Option<Effect> {
+    if let Kind::Asm { template, .. } = frame.body.kind(node) {
+        return waits::effect_of_assembly(template);
+    }
+    let call = Operation::at(frame.body, node, frame.language())?;
+    call.effect(frame.language()).or_else(|| waits::effect_by_name(call.name))
+}
+
+/// Whether two expressions are the same name or literal, casts aside.
+pub(super) fn are_alike(body: &Body, first: NodeId, second: NodeId) -> bool {
+    match (body.kind(first), body.kind(second)) {
+        (Kind::Cast { value, .. }, _) => are_alike(body, *value, second),
+        (_, Kind::Cast { value, .. }) => are_alike(body, first, *value),
+        (Kind::Path { name: first, .. }, Kind::Path { name: second, .. }) => first == second,
+        (Kind::Int { value: first, .. }, Kind::Int { value: second, .. }) => first == second,
+        (Kind::Unary { op, operand }, Kind::Unary { op: other, operand: a }) => {
+            op == other && are_alike(body, *operand, *a)
+        }
+        (Kind::Binary { op, left, right }, Kind::Binary { op: other, left: a, right: b }) => {
+            op == other && are_alike(body, *left, *a) && are_alike(body, *right, *b)
+        }
+        _ => false,
     }
 }
 

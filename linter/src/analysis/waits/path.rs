@@ -28,9 +28,43 @@ pub(super) struct Poll<'a> {
     pub is_stop_flag: bool,
     /// It looks at another device or at the host.
     pub is_remote: bool,
+    /// It asks after a task, a process, a device, a file or memory that processes share.
+    pub is_stage: bool,
+    /// A read-modify-write that never changes the value.
+    pub only_reads: bool,
+    /// An addition, which claims a place in a line and no lock.
+    pub is_ticket: bool,
+    /// A compare-and-swap that expects what was loaded before the loop.
+    pub is_stale: bool,
+    /// A blocking receive on a channel that is closed.
+    pub is_closed: bool,
+    /// Its value is compared with a ticket or a generation.
+    pub is_turn: bool,
+    /// Its value must reach another that is no constant.
+    pub is_count: bool,
+    /// It is only presumed not to block.
+    pub may_block: bool,
 }
 
-impl Poll<'_> {
+impl<'a> Poll<'a> {
+    pub fn new(how: Polling, span: Span, subject: &'a str) -> Self {
+        Self {
+            how,
+            span,
+            subject,
+            is_stop_flag: false,
+            is_remote: false,
+            is_stage: false,
+            only_reads: false,
+            is_ticket: false,
+            is_stale: false,
+            is_closed: false,
+            is_turn: false,
+            is_count: false,
+            may_block: false,
+        }
+    }
+
     pub fn is_on_queue(self) -> bool {
         ends_with_any(self.subject, QUEUE_WORDS)
     }
@@ -41,7 +75,14 @@ pub(super) fn clearer<'a>(first: Option<Poll<'a>>, second: Option<Poll<'a>>) -> 
     let rank = |poll: Option<Poll>| {
         poll.map(|poll| (poll.how > Polling::Call, !poll.is_stop_flag, poll.how))
     };
-    if rank(second) > rank(first) { second } else { first }
+    match first.zip(second) {
+        // A wrapper that loads on one platform and exchanges on another is a load.
+        Some((one, other)) if one.span == other.span && one.only_reads != other.only_reads => {
+            Some(if one.only_reads { other } else { one })
+        }
+        _ if rank(second) > rank(first) => second,
+        _ => first,
+    }
 }
 
 /// What ends a wait that nothing else ends.
@@ -67,7 +108,13 @@ pub(super) struct Sample<'a> {
     pub is_abort: bool,
 }
 
-impl Sample<'_> {
+impl<'a> Sample<'a> {
+    /// With more known of its poll.
+    pub fn noting(mut self, note: impl FnOnce(&mut Poll<'a>)) -> Self {
+        self.poll.as_mut().map(note);
+        self
+    }
+
     pub fn known(truth: bool) -> Self {
         Self { truth: Some(truth), ..Self::default() }
     }

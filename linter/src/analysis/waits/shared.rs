@@ -50,16 +50,20 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn field_type(&self, frame: Frame<'a>, record: &'a str, field: &str) -> Option<&'a Type> {
-        let record =
-            self.resolver.record(frame.file, Some(record).filter(|name| !name.is_empty())?)?;
-        self.resolver.field(record, field)?.1.ty.as_ref()
+        let record = self
+            .context
+            .resolver
+            .record(frame.file, Some(record).filter(|name| !name.is_empty())?)?;
+        self.context.resolver.field(record, field)?.1.ty.as_ref()
     }
 
     fn global_type(&self, frame: Frame<'a>, name: &'a str) -> Option<&'a Type> {
-        self.resolver.lookup(frame.file, name).iter().find_map(|definition| match definition {
-            Definition::Constant(global) => global.item.ty.as_ref(),
-            _ => None,
-        })
+        self.context.resolver.lookup(frame.file, name).iter().find_map(
+            |definition| match definition {
+                Definition::Constant(global) => global.item.ty.as_ref(),
+                _ => None,
+            },
+        )
     }
 }
 

@@ -1,17 +1,17 @@
 //! Tells from a loop's idle paths whether it is a wait, and of what kind.
 
-use super::control::Jump;
-use super::operation::{Operation, place_name, refers_to};
-use super::path::{Budget, Outcomes, Path, Polling, Unseen, clearer};
-use super::{Frame, Walker};
-use crate::analysis::resolve::Resolver;
-use crate::ir::{Kind, NodeId};
-use crate::library::waits::{self, BARRIER_WORDS, Effect, LOCK_WORDS, Pause};
-use crate::library::words::mentions;
-use crate::{Language, Span};
+use std::collections::hash_map::Entry;
 
-/// How many nodes before a barrier's loop the arrival is looked for.
-const ARRIVAL_REACH: usize = 1024;
+use rustc_hash::FxHashMap;
+
+use super::control::Jump;
+use super::operation::{Operation, is_constant, place_name, refers_to};
+use super::path::{Budget, Outcomes, Path, Poll, Polling, Unseen, clearer};
+use super::signs::{Ranked, Sign, SignKind};
+use super::{Context, Frame, Walker, opaque, setting};
+use crate::ir::{Kind, NodeId};
+use crate::library::waits::{Pause, is_stop_name};
+use crate::{Language, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Processor {
@@ -46,66 +46,113 @@ pub struct Spin {
     pub is_doubtful: bool,
 }
 
-impl Spin {
-    fn has_same_cause(&self, other: &Self) -> bool {
-        let cause = |spin: &Self| {
-            (
-                spin.pause,
-                spin.is_barrier,
-                spin.is_remote,
-                spin.is_doubtful,
-                spin.polling == Polling::Modify,
-            )
-        };
-        self.subject == other.subject && cause(self) == cause(other)
+impl Ranked<Spin> {
+    /// It blocks as long as its channel is open, and spins from then on.
+    pub fn is_on_closed_channel(&self) -> bool {
+        self.has(SignKind::ClosedChannel)
+    }
+
+    /// It retries a compare-and-swap with a value that it never reads again.
+    pub fn is_stale_retry(&self) -> bool {
+        self.has(SignKind::StaleExpectation)
     }
 }
 
-pub(super) fn find<'a>(
-    resolver: &Resolver<'a>,
-    frame: Frame<'a>,
-    text: &str,
-    backoff_functions: &[String],
-) -> Vec<Spin> {
-    let mut spins: Vec<Spin> = Vec::new();
+/// What the rounds of a loop have shown.
+pub(super) struct Wait<'a> {
+    pub poll: Poll<'a>,
+    pub pause: Pause,
+    pub pause_span: Option<Span>,
+    /// Those that hold for the loop as a whole.
+    pub signs: Vec<SignKind>,
+}
+
+pub(super) fn find<'a>(context: Context<'a, '_>, frame: Frame<'a>) -> Vec<Ranked<Spin>> {
+    let mut spins: Vec<Ranked<Spin>> = Vec::new();
+    let mut causes = FxHashMap::default();
     let mut latest = None;
     for (id, node) in frame.body.nodes() {
-        // Inner loops come first, and one finding is enough for a nest.
-        if !may_wait(frame, id) || latest.is_some_and(|inner| node.span.contains(inner)) {
-            continue;
-        }
-        // What did not parse may be the way out, or the pause.
-        if frame.file.module.unparsed.iter().any(|&lost| is_in_loop(lost, node.span, text)) {
-            continue;
-        }
-        let mut walker = Walker {
-            resolver,
-            backoff_functions,
-            is_device: frame.is_device(),
-            declares_waiting: frame.body.any(id, &mut |part| {
-                matches!(effect(frame, part), Some(Effect::Pause(Pause::Hint | Pause::Yield)))
-            }),
-            home: (frame.body, id),
-            jumps: Vec::new(),
-            inner_loops: 0,
-            steps: 0,
-            is_settled: false,
-            has_worked: false,
-            has_counted: false,
-            escalation: None,
-            eventual_pause: Pause::None,
+        let wait = if may_wait(frame, id) {
+            // Inner loops come first, and one finding is enough for a nest, unless it is a worker's.
+            let is_outer = latest.is_some_and(|inner| node.span.contains(inner));
+            of_loop(context, frame, id).filter(|it| !is_outer || it.signs.contains(&SignKind::Idle))
+        } else {
+            opaque::assembly_loop(frame, id, context.text)
         };
-        let first = walker.idle_round(frame, id, Path::default());
-        let idle =
-            walker.then(first, |walker, path, _| walker.idle_round(frame, id, path.next_round()));
-        let Some(spin) = walker.judge(frame, id, head(frame, text, id), idle) else { continue };
-        latest = Some(spin.span);
-        match spins.iter_mut().find(|earlier| earlier.has_same_cause(&spin)) {
-            Some(earlier) => earlier.repeats.push(spin.span),
-            None => spins.push(spin),
+        let Some(spin) = wait.map(|wait| ranked(frame, id, wait, context.text)) else { continue };
+        latest = Some(spin.site.span);
+        let kinds: Vec<_> = spin.signs.iter().map(|sign| sign.kind).collect();
+        match causes.entry((spin.site.subject.clone(), spin.site.pause as u8, kinds)) {
+            Entry::Vacant(cause) => {
+                cause.insert(spins.len());
+                spins.push(spin);
+            }
+            Entry::Occupied(cause) => spins[*cause.get()].site.repeats.push(spin.site.span),
         }
     }
     spins
+}
+
+fn of_loop<'a>(context: Context<'a, '_>, frame: Frame<'a>, node: NodeId) -> Option<Wait<'a>> {
+    // What did not parse may be the way out, or the pause.
+    let is_lost = |&lost: &Span| is_in_loop(lost, frame.body.span(node), context.text);
+    // Repeating an interrupted system call waits for nobody.
+    if frame.file.module.unparsed.iter().any(is_lost) || refers_to(frame.body, node, "EINTR") {
+        return None;
+    }
+    let receives = |part| {
+        Operation::at(frame.body, part, frame.language()).is_some_and(|call| call.is_receive())
+    };
+    let mut walker = Walker::new(context, frame, node);
+    walker.wait(frame, node).or_else(|| walker.pump(frame, node)).or_else(|| {
+        (frame.language() == Language::Rust && frame.body.any(node, &mut { receives }))
+            .then(|| Walker { is_closed: true, ..Walker::new(context, frame, node) })?
+            .wait(frame, node)
+            .filter(|wait| wait.poll.is_closed && wait.pause < Pause::Sleep)
+    })
+}
+
+fn ranked(frame: Frame, node: NodeId, wait: Wait, text: &str) -> Ranked<Spin> {
+    let Wait { poll, pause, pause_span, .. } = wait;
+    let (span, is_device) = (head(frame, text, node), frame.is_device());
+    let pacing = match pause {
+        Pause::Sleep | Pause::Block => Some(SignKind::Sleeps),
+        _ if is_device => None,
+        Pause::Yield => Some(SignKind::OnlyYields),
+        Pause::None | Pause::Hint => Some(SignKind::HoldsCore),
+    };
+    // A hint says that the author expects the count to come soon.
+    let is_turn = poll.is_turn || poll.is_count && pause == Pause::Hint;
+    let of_poll = [
+        (SignKind::OtherStage, !is_device && (poll.is_stage || poll.how == Polling::Transfer)),
+        (SignKind::OtherDevice, is_device && poll.is_remote),
+        (SignKind::ReadsByWriting, poll.only_reads),
+        (SignKind::StaleExpectation, poll.is_stale),
+        (SignKind::ClosedChannel, poll.is_closed),
+        (SignKind::Turn, is_turn && !is_device && !frame.is_interpreted()),
+    ];
+    let signs: Vec<Sign> = (pacing.map(|kind| kind.at(pause_span.unwrap_or(span))).into_iter())
+        .chain(of_poll.iter().filter(|(_, holds)| *holds).map(|(kind, _)| kind.at(poll.span)))
+        .chain(wait.signs.iter().map(|kind| kind.at(span)))
+        .chain(setting::signs(frame, node, span, poll))
+        .collect();
+    let has = |kind| signs.iter().any(|sign| sign.kind == kind);
+    let site = Spin {
+        span,
+        repeats: Vec::new(),
+        processor: if is_device { Processor::Device } else { Processor::Host },
+        polling: poll.how,
+        poll_span: poll.span,
+        subject: poll.subject.into(),
+        pause,
+        pause_span,
+        is_worker: has(SignKind::Idle),
+        is_remote: poll.is_remote,
+        is_barrier: has(SignKind::Barrier),
+        is_in_lock: setting::is_in_lock(frame),
+        is_doubtful: has(SignKind::UnseenCall) || has(SignKind::MayNotIdle),
+    };
+    Ranked { site, signs }
 }
 
 /// A Python loop's span leaves out a last statement that did not parse, so indentation tells.
@@ -130,14 +177,6 @@ fn may_wait(frame: Frame, node: NodeId) -> bool {
     })
 }
 
-fn effect(frame: Frame, node: NodeId) -> Option<Effect> {
-    if let Kind::Asm { template, .. } = frame.body.kind(node) {
-        return waits::effect_of_assembly(template);
-    }
-    let call = Operation::at(frame.body, node, frame.language())?;
-    call.effect(frame.language()).or_else(|| waits::effect_by_name(call.name))
-}
-
 impl<'a> Walker<'a, '_> {
     /// The paths that come round again.
     fn idle_round(&mut self, frame: Frame<'a>, node: NodeId, path: Path<'a>) -> Outcomes<'a> {
@@ -148,13 +187,9 @@ impl<'a> Walker<'a, '_> {
         again
     }
 
-    fn judge(
-        &self,
-        frame: Frame<'a>,
-        node: NodeId,
-        span: Span,
-        idle: Outcomes<'a>,
-    ) -> Option<Spin> {
+    fn wait(&mut self, frame: Frame<'a>, node: NodeId) -> Option<Wait<'a>> {
+        let first = self.idle_round(frame, node, Path::default());
+        let idle = self.then(first, |it, path, _| it.idle_round(frame, node, path.next_round()));
         let paths = || {
             idle.iter()
                 .map(|(path, _)| path)
@@ -170,46 +205,64 @@ impl<'a> Walker<'a, '_> {
                     || path.takes_lock
                     || !(self.has_worked || self.has_counted)
                     || (poll.is_on_queue() && !path.is_guess)
+                    || (path.pause > Pause::None && path.unseen < Unseen::Commands)
             })
         };
-        let is_doubtful = |path: &Path| {
+        let doubt = |path: &Path| {
             let only_stops =
                 path.poll.is_some_and(|poll| poll.is_stop_flag && poll.how <= Polling::Load);
             // A macro's arguments may be its work.
             let may_work = (path.is_guess && self.has_worked) || frame.function.is_none();
-            path.unseen == Unseen::Commands || (only_stops && may_work)
+            match path.unseen == Unseen::Commands || path.poll.is_some_and(|it| it.may_block) {
+                true => Some(SignKind::UnseenCall),
+                false => (only_stops && may_work).then_some(SignKind::MayNotIdle),
+            }
         };
-        let has_sure_path = paths().filter(waits).any(|path| !is_doubtful(path));
-        let clearest = paths().filter(waits).filter(|path| is_doubtful(path) != has_sure_path);
+        let least = paths().filter(waits).map(doubt).min_by_key(Option::is_some)?;
+        let clearest = paths().filter(waits).filter(|path| doubt(path) == least);
         let poll = clearest.map(|path| path.poll).fold(None, clearer)?;
         let is_worker = self.has_worked && paths().all(|path| path.unseen == Unseen::Nothing);
-        let rests =
-            pause == Pause::Block || (pause == Pause::Sleep && (is_worker || poll.is_stop_flag));
+        // A loop that sleeps until it is told to stop, or for ever, waits for nothing.
+        let rests = pause == Pause::Block
+            || pause == Pause::Sleep && (poll.is_stop_flag || !can_end(frame, node, is_worker));
         // Work that a clock leads to is a worker's periodic chore.
         let may_escalate = self
             .escalation
             .is_some_and(|budget| budget == Budget::Counter || poll.how != Polling::Transfer);
-        // Repeating an interrupted system call waits for nobody.
-        (!self.is_settled && !rests && !refers_to(frame.body, node, "EINTR")).then(|| Spin {
-            span,
-            repeats: Vec::new(),
-            processor: if self.is_device { Processor::Device } else { Processor::Host },
-            polling: poll.how,
-            poll_span: poll.span,
-            subject: poll.subject.into(),
+        let is_idle = is_worker && !self.is_device && !can_end(frame, node, true);
+        let signs = (is_idle.then_some(SignKind::Idle).into_iter())
+            .chain(least.or(may_escalate.then_some(SignKind::UnseenCall)))
+            .chain((self.has_complained && !is_worker).then_some(SignKind::Complains))
+            .chain((self.eventual_pause > Pause::Hint).then_some(SignKind::Escalates));
+        let pause_span = slowest.pause_span;
+        (!self.is_settled && !rests).then(|| Wait {
+            poll,
             pause,
-            pause_span: slowest.pause_span,
-            is_worker,
-            is_remote: poll.is_remote,
-            is_barrier: mentions(frame.name(), BARRIER_WORDS)
-                || mentions(frame.owner(), BARRIER_WORDS)
-                || follows_arrival(frame, node),
-            is_in_lock: [frame.name(), frame.owner()]
-                .iter()
-                .any(|name| mentions(name, LOCK_WORDS) || mentions(name, "once")),
-            is_doubtful: !has_sure_path || may_escalate,
+            pause_span,
+            signs: signs.collect(),
         })
     }
+}
+
+/// Whether the loop has a way out other than a stop flag, a closed channel or a failure.
+fn can_end(frame: Frame, node: NodeId, is_worker: bool) -> bool {
+    let body = frame.body;
+    let is_stop = |part| body.kind(part).name().is_some_and(is_stop_name);
+    let Kind::Loop { condition, body: inside, .. } = *body.kind(node) else { return false };
+    let is_endless = |test| matches!(body.kind(test), Kind::Bool(_) | Kind::Int { .. });
+    let has_test = condition.is_some_and(|it| !is_endless(it) && !body.any(it, &mut { is_stop }));
+    let is_result = |value| match body.kind(value) {
+        Kind::Call { callee, .. } if place_name(body, *callee) == "Err" => false,
+        _ => !is_constant(body, value),
+    };
+    // A worker breaks out when it is told to, and returns no result.
+    has_test
+        || body.any(inside, &mut |part| match body.kind(part) {
+            Kind::Return(Some(value)) => !is_worker || is_result(*value),
+            Kind::Break { value: Some(_), .. } => true,
+            Kind::Break { .. } | Kind::Return(None) => !is_worker,
+            _ => false,
+        })
 }
 
 /// From the loop's keyword to the end of its condition, or the keyword alone.
@@ -230,31 +283,4 @@ fn head(frame: Frame, text: &str, node: NodeId) -> Span {
         _ => return frame.body.span(node),
     };
     Span::new(start..end)
-}
-
-/// Whether the function, before the loop, signals through something that the loop also names.
-fn follows_arrival(frame: Frame, node: NodeId) -> bool {
-    let start = frame.body.span(node).start;
-    frame
-        .body
-        .nodes()
-        .take(node.index())
-        .skip(node.index().saturating_sub(ARRIVAL_REACH))
-        .filter(|(_, earlier)| earlier.span.end <= start)
-        .any(|(id, earlier)| {
-            let signals =
-                matches!(effect(frame, id), Some(Effect::Count | Effect::Store | Effect::Swap));
-            let target = match &earlier.kind {
-                Kind::Assign { target, .. }
-                    if !matches!(frame.body.kind(*target), Kind::Path { .. }) =>
-                {
-                    Some(*target)
-                }
-                Kind::Asm { inputs, .. } if signals => inputs.first().copied(),
-                _ => Operation::at(frame.body, id, frame.language())
-                    .filter(|_| signals)
-                    .and_then(|call| call.target()),
-            };
-            target.is_some_and(|target| refers_to(frame.body, node, place_name(frame.body, target)))
-        })
 }

@@ -1,12 +1,14 @@
 //! Evaluates expressions in a round in which no other thread does anything.
 
 use super::control::Jump;
-use super::operation::{Operation, is_fixed_name, place_name, refers_to};
+use super::operation::{Operation, is_constant, is_fixed_name, place_name, refers_to};
 use super::path::{Budget, Outcomes, Path, Poll, Polling, Sample};
 use super::{Frame, Walker};
 use crate::Language;
 use crate::ir::{BinaryOp, Kind, NodeId, UnaryOp};
-use crate::library::waits::{ABORT_WORDS, Pause, REMOTE_WORDS, STOP_WORDS, TALLY_WORDS};
+use crate::library::waits::{
+    ABORT_WORDS, MAPPED_WORDS, Pause, REMOTE_WORDS, STOP_WORDS, TALLY_WORDS,
+};
 use crate::library::words::mentions;
 
 /// The result of comparing two values of which only the truth is known.
@@ -40,7 +42,7 @@ impl<'a> Walker<'a, '_> {
             Kind::Bool(value) => vec![(path, Sample::known(*value))],
             Kind::Null => vec![(path, Sample::known(false))],
             // The IR does not keep what fills an f-string's holes.
-            Kind::Str(text) if text.contains("{}") => self.work(&path),
+            Kind::Str(text) if text.contains("{}") && !self.declares_waiting => self.work(&path),
             Kind::Float(_) | Kind::Str(_) | Kind::SizeOf | Kind::Closure { .. } => {
                 vec![(path, Sample::default())]
             }
@@ -58,13 +60,13 @@ impl<'a> Walker<'a, '_> {
             }
             Kind::Binary { op, left, right } => {
                 let has_bool = matches!(frame.body.kind(*right), Kind::Bool(_));
+                let varies = !is_constant(frame.body, *left) && !is_constant(frame.body, *right);
                 self.with_operands(frame, [*left, *right], path, |_, path, sides| {
-                    vec![(
-                        path,
-                        sides[0]
-                            .and(sides[1])
-                            .with_truth(compare(*op, sides[0], sides[1], has_bool)),
-                    )]
+                    let both = combined(sides).noting(|poll| match op {
+                        BinaryOp::Eq | BinaryOp::Ne => poll.is_turn |= varies,
+                        _ => poll.is_count |= varies,
+                    });
+                    vec![(path, both.with_truth(compare(*op, sides[0], sides[1], has_bool)))]
                 })
             }
             Kind::Assign { op, target, value } => {
@@ -123,7 +125,10 @@ impl<'a> Walker<'a, '_> {
                 frame,
                 start.iter().chain(end).copied(),
                 path,
-                |_, path, ends| vec![(path, combined(ends))],
+                |_, path, ends| {
+                    let is_empty = end.is_some() && ends.iter().all(|it| it.truth == Some(false));
+                    vec![(path, combined(ends).with_truth(is_empty.then_some(false)))]
+                },
             ),
             _ => self.work(&path),
         }
@@ -180,11 +185,10 @@ impl<'a> Walker<'a, '_> {
         let names = |words| mentions(subject, words) || mentions(shown, words);
         let is_abort = names(ABORT_WORDS);
         let poll = Poll {
-            how,
-            span,
-            subject: if shown.is_empty() { subject } else { shown },
             is_stop_flag: is_abort || names(STOP_WORDS),
             is_remote: names(REMOTE_WORDS),
+            is_stage: names(MAPPED_WORDS) && frame.is_interpreted(),
+            ..Poll::new(how, span, if shown.is_empty() { subject } else { shown })
         };
         Sample { poll: Some(poll), is_read: how > Polling::Read, is_abort, ..Sample::default() }
     }
@@ -249,10 +253,16 @@ impl<'a> Walker<'a, '_> {
                 vec![(path, Sample { is_carried: sample.is_carried, ..Sample::default() })]
             }
             UnaryOp::Await => {
-                if path.pause == before {
+                // A loop that also sleeps awaits an answer, and not the event itself.
+                let takes = Operation::at(frame.body, operand, frame.language())
+                    .is_some_and(|call| mentions(call.name, "next read recv receive accept"));
+                let answers = (sample.poll)
+                    .is_some_and(|poll| poll.is_closed || walker.declares_waiting && !takes);
+                if path.pause == before && !answers {
                     walker.pause(frame, operand, Pause::Block, &mut path);
                 }
-                vec![(path, Sample::default())]
+                let sample = sample.noting(|poll| poll.may_block |= !poll.is_closed);
+                vec![(path, if answers { sample } else { Sample::default() })]
             }
             _ => vec![(path, sample.with_truth(None))],
         })
