@@ -1,6 +1,6 @@
 //! `#include` and `#define`.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grammar::{Node, Slot, Syntax};
 use super::tokens::{Class, Directive, Token};
@@ -42,7 +42,8 @@ type Decorators<'a> = FxHashMap<&'a str, Meaning>;
 pub(super) struct OwnMacros<'a> {
     /// Those that stand for `__device__`, `inline`, attributes and their like.
     pub decorators: Decorators<'a>,
-    /// For each that takes arguments, whether it ends in the head of a loop or an `if`.
+    pub with_params: FxHashSet<&'a str>,
+    /// For each of those, whether it ends in the head of a loop or an `if`.
     pub is_head: FxHashMap<&'a str, bool>,
 }
 
@@ -51,6 +52,7 @@ pub(super) fn own_macros<'a>(text: &'a str, directives: &[Directive]) -> OwnMacr
     for macro_ in directives.iter().filter_map(|directive| definition(text, directive)) {
         let name = macro_.name.word(text);
         if macro_.params.is_some() {
+            found.with_params.insert(name);
             let is_head = match last_callee(text, macro_.replacement) {
                 "for" | "while" | "if" | "constexpr" => Some(true),
                 "" => Some(false),
@@ -92,7 +94,8 @@ fn decoration_in(text: &str, tokens: &[Token], known: &Decorators) -> Option<Mea
     for token in tokens {
         if depth == 0 && !token.is(b'(') {
             let word = token.word(text);
-            let plain = matches!(word, "inline" | "static").then_some(Meaning::Nothing);
+            let plain =
+                matches!(word, "inline" | "static" | "noexcept").then_some(Meaning::Nothing);
             let builtin = builtin_decoration(word).map(|(meaning, _)| meaning);
             meaning = meaning.max(Some(plain.or(builtin).or(known.get(word).copied())?));
         }

@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use super::disguise::HIDDEN;
 use super::grammar::{Node, Slot, Syntax};
 use super::types::known;
 use super::{Lowerer, literals};
@@ -107,6 +108,7 @@ impl Lowerer<'_> {
             Syntax::Null => Kind::Null,
             Syntax::This => Kind::Path { name: "self".into(), generics: Vec::new() },
             Syntax::SizeOf | Syntax::AlignOf | Syntax::OffsetOf => Kind::SizeOf,
+            Syntax::Identifier if node.text().starts_with(HIDDEN) => Kind::Opaque(Vec::new()),
             Syntax::Identifier
             | Syntax::QualifiedName
             | Syntax::TemplateFunction
@@ -137,7 +139,9 @@ impl Lowerer<'_> {
             Syntax::Binary => {
                 let (left, right) =
                     (self.operand(node, Slot::Left), self.operand(node, Slot::Right));
-                binary_op(operator(node)).map_or_else(
+                // Some operators are disguised as others.
+                let spelling = node.field(Slot::Operator).map_or("", |it| self.source(it));
+                binary_op(spelling).map_or_else(
                     || Kind::Opaque(vec![left, right]),
                     |op| Kind::Binary { op, left, right },
                 )

@@ -103,6 +103,12 @@ impl Lowerer<'_> {
                 }
             }
             Syntax::Using | Syntax::NamespaceAlias => self.using(node),
+            // `REGISTER("name").body([](Args args) { ... });`
+            Syntax::ExpressionStatement
+                if node.descendants().any(|it| it.kind() == Syntax::Block) =>
+            {
+                return self.macro_function(node, node);
+            }
             _ => return,
         }
         self.note_statement(node);

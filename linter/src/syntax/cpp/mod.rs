@@ -167,8 +167,9 @@ struct Lowerer<'a> {
 impl<'a> Lowerer<'a> {
     fn span(&self, node: Node) -> Span {
         let Span { start, end } = node.span();
-        // A macro's replacement is closed by a few bytes that the file does not have.
-        let place = |offset: u32| (offset + self.origin).min(self.text.len() as u32);
+        // Text that the file does not have can lie past its end, or stand for part of a character.
+        let place =
+            |offset: u32| self.text.ceil_char_boundary((offset + self.origin) as usize) as u32;
         Span { start: place(start), end: place(end) }
     }
 

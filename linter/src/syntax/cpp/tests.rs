@@ -202,6 +202,153 @@ fn a_macro_that_heads_a_statement_is_a_loop() {
 }
 
 #[test]
+fn comparisons_are_not_taken_for_templates() {
+    for (source, expected) in [
+        ("g(i < size<0>(x));", "(Call g (Lt i (Call size x)))"),
+        ("while (i < cute::get<1, 0>(x));", "(Loop (Lt i (Call cute.get x)) (Block))"),
+        ("return c < 0 || c >= n;", "(Return (Or (Lt c 0) (Ge c n)))"),
+        ("return a < b && c > -1;", "(Return (And (Lt a b) (Gt c (Negate 1))))"),
+        ("return j < k >> 1;", "(Return (Lt j (Shr k 1)))"),
+        ("return i < 8 ? a : b >> 4;", "(Return (If (Lt i 8) a (Shr b 4)))"),
+    ] {
+        assert_eq!(statements(source), expected, "{source}");
+    }
+}
+
+#[test]
+fn templates_are_not_taken_for_comparisons() {
+    for source in [
+        "std::vector<std::vector<std::pair<A, B>>> v = g();",
+        "Map<A, Future<std::tuple<A, B<C, D>, E<F<G>>>>, Shape<Int<M>, Int<N>, Int<K>>> v = g();",
+        "std::conditional_t<N >= 90, A, B> v = g();",
+        "std::conditional_t<N < 32, A, B> v = g();",
+        "vector < vector < int >> v = g();",
+    ] {
+        assert_eq!(statements(source), "(Let (Call g))", "{source}");
+    }
+    assert_eq!(statements("k<A<B<C>>><<<g<T<U<V>>>(), b>>>(p);"), "(Launch k (Call g) b p)");
+    let module = lower("void f(A<B<long, C<int>>> a) {}");
+    assert_eq!(show_type(module.functions[0].params[0].ty.as_ref().unwrap()), "A<B<long, C<int>>>");
+}
+
+#[test]
+fn macros_take_any_arguments_and_need_no_separators() {
+    for (source, expected) in [
+        ("EVAL(n, (int i) -> void { a; });", "(Call EVAL n (Closure (Block a)))"),
+        ("EVAL(n, (int i) { a; });", "(Call EVAL n (Closure (Block a)))"),
+        ("SWITCH(t, T, if (a) { b; } else { c; });", "(Block (If a (Block b) (Block c)))"),
+        ("SWITCH(t, T, a; g());", "(Block a (Call g))"),
+        (
+            "GET(int*, typename T, +, (int a, T* b));",
+            "(Call GET (Opaque) (Opaque) (Opaque) (Opaque))",
+        ),
+        ("SWITCH(t, CASE(a) CASE(b));", "(Call SWITCH t (Call CASE a) (Call CASE b))"),
+        ("T a[] = {\nROWS(b)\nROWS(c)\n};", "(Let (List (Call ROWS b) (Call ROWS c)))"),
+        ("return T{ROWS(b)};", "(Return (Construct (Call ROWS b)))"),
+        ("switch (a) { case 1: RUN(b) break; }", "(Match a (Block (Call RUN b)))"),
+        ("if (a) RUN(b) else RUN(c) RUN(d)", "(If a (Call RUN b) (Call RUN c)) (Call RUN d)"),
+        ("if (a) b;\nELSE_IF(c)\nelse d;", "(If a b) (If (Call ELSE_IF c) (Block) d)"),
+        ("#define run(T) g<T>()\nrun(int) run(long)", "(Call run int) (Call run long)"),
+        ("SET_UP\nm.def(a);\nPy_BEGIN_ALLOW_THREADS\nb = 1;", "(Call m.def a) (Assign 1 b)"),
+        ("reinterpret_cast<SHARED_SPACE T*>(p);", "(Cast p)"),
+    ] {
+        assert_eq!(statements(source), expected, "{source}");
+    }
+}
+
+#[test]
+fn valid_expressions_that_the_grammar_lacks_are_read() {
+    for (source, expected) in [
+        ("g(decltype(a){}, typeid(float));", "(Call g (Construct) (Opaque))"),
+        (
+            "a.operator std::string(); operator++();",
+            "(Call a.operator std::string) (Call operator++)",
+        ),
+        ("a.template at(i);", "(Call a.at i)"),
+        ("p->*m;", "(Opaque p m)"),
+        ("static_cast<void (A::B::*)(int)>(m);", "(Cast m)"),
+        ("new int8_t*[n];", "(Call (Opaque) n)"),
+    ] {
+        assert_eq!(statements(source), expected, "{source}");
+    }
+}
+
+#[test]
+fn valid_declarations_that_the_grammar_lacks_are_read() {
+    for source in [
+        "template <class T, enable_if_t<T::v>* = nullptr> void f(int n, A* = nullptr) { a; }",
+        "template <class P = char*, class F = int (*)(int)> void f(int n, B b = {}) { a; }",
+        "template <class... A> void f(int n, const A*... rest) { a; }",
+        "void f(int n MORE_PARAMS OTHER_PARAMS) { a; }",
+        "struct S { virtual ~S() = 0; using B::operator int; void f(int n) { a; } };",
+        "struct S { template <> void operator()<int>(int e) {} void f(int n) { a; } };",
+        "struct f { LIB_D f(int n) : m(0) {} }; void f(int n) { a; }",
+        "struct S : decltype(g(), h()) { PyObject_HEAD T t; void f(int n) { a; }\nMORE_FIELDS\n};",
+        "struct S : B<(N > 1)> { MEMBERS(1) MEMBERS(2)\nvoid f(int n) { a; } };",
+        "typedef struct ALIGNED(4) { int n; } A; struct { int n; } typedef B; void f(int n) { a; }",
+        "using V = __bf16 __attribute__((ext_vector_type(8))); using W = _BitInt(8); void f(int n) { a; }",
+        "enum E {\nALL(ENTRY)\n}; typedef int (LIB_CALL* F)(int); void f(int n) { a; }",
+        "BENCHMARK(g)\n->Arg(1); REGISTER(g)\n.input(2); void f(int n) { a; }",
+        "#define NO_THROW noexcept\nvoid g() NO_THROW; void f(int n) { a; }",
+    ] {
+        let module = lower(source);
+        let function = module.functions.last().unwrap();
+        let body = function.body.as_ref().unwrap();
+        assert_eq!((&*function.name, &*function.params[0].name), ("f", "n"), "{source}");
+        assert_eq!(show(body, body.root()), "(Block a)", "{source}");
+    }
+    let module = lower("template <class P = char*> void f(unsigned long SIZE, const T LAST);");
+    assert!(module.functions[0].bounds.is_empty());
+    assert!(module.functions[0].params.iter().map(|param| &param.name).eq(["SIZE", "LAST"]));
+}
+
+#[test]
+fn a_lambda_that_is_registered_outside_any_function_is_lowered() {
+    let module = lower("REGISTER(\"name\")\n.body([](int n) { a; });");
+    let body = module.functions[0].body.as_ref().unwrap();
+    assert_eq!(show(body, body.root()), "(Call (Call REGISTER 'name').body (Closure (Block a)))");
+}
+
+#[test]
+fn no_run_of_odd_tokens_panics() {
+    let pieces = [
+        "ONE(",
+        ")",
+        "{",
+        "}",
+        "(",
+        ",",
+        " < ",
+        ">>>",
+        "->*",
+        "=",
+        "::*",
+        "é",
+        "\nTWO_2\n",
+        " else ",
+        " new ",
+        " operator",
+        " decltype(",
+    ];
+    let count = pieces.len();
+    for number in 0..count.pow(3) {
+        let text = [1, count, count * count].map(|place| pieces[number / place % count]).concat();
+        assert!(super::lower(&format!("#define M {}\n{text}", text.replace('\n', " "))).is_ok());
+        assert!(super::lower(&text).is_ok(), "{text}");
+    }
+}
+
+#[test]
+fn spans_hold_whole_characters() {
+    for text in ["int a >= operator\n->* enum > 0:: >= ONE( if new é", "void f() { é ? A<é<b>> }"]
+    {
+        let unparsed = super::lower(text).unwrap().unparsed;
+        assert!(!unparsed.is_empty());
+        assert!(unparsed.iter().all(|span| text.get(span.range()).is_some()), "{text}");
+    }
+}
+
+#[test]
 fn a_syntax_error_costs_only_its_surroundings() {
     let module = super::lower("void f() { a = ) 1; b; }\nvoid g() { c; }").unwrap();
     assert!(!module.unparsed.is_empty());
@@ -239,12 +386,12 @@ fn loses_at_most_one_percent_of_a_corpus() {
     let folder = std::env::var("WIDTHLINT_CORPUS").expect("WIDTHLINT_CORPUS names a folder");
     let is_cpp = |path: &Path| {
         let extension = path.extension().and_then(|extension| extension.to_str());
-        matches!(extension, Some("c" | "cc" | "cpp" | "cu" | "cuh" | "h" | "hip" | "hpp"))
+        matches!(extension, Some("c" | "cc" | "cpp" | "cu" | "cuh" | "h" | "hip" | "hpp" | "inl"))
     };
     let (mut total, mut lost, mut files, mut damaged) = (0, 0, 0, 0);
     for entry in ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten() {
         let text = is_cpp(entry.path()).then(|| std::fs::read_to_string(entry.path()).ok());
-        let Some(text) = text.flatten().filter(|text| !text.contains("{%")) else { continue };
+        let Some(text) = text.flatten() else { continue };
         let module = with_stack(|| super::lower(&text)).expect("no real file is refused");
         let mut is_lost = vec![false; text.len()];
         for span in &module.unparsed {

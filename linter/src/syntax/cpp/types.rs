@@ -1,5 +1,6 @@
 //! Types, qualified names and declarators.
 
+use super::disguise::HIDDEN;
 use super::grammar::{Node, Slot, Syntax};
 use super::{Lowerer, literals};
 use crate::ir::{Kind, Name, Pattern, Type, TypeKind};
@@ -75,6 +76,9 @@ impl Lowerer<'_> {
     pub(super) fn ty(&self, node: Node) -> Type {
         let span = self.span(node);
         let kind = match node.kind() {
+            Syntax::TypeName | Syntax::Identifier if node.text().starts_with(HIDDEN) => {
+                TypeKind::Unknown
+            }
             Syntax::TypeDescriptor => return self.declared(node, node.field(Slot::Declarator)).ty,
             Syntax::Number => match literals::number(self.source(node)) {
                 Some(Kind::Int { value, .. }) => return Type::number(value, span),

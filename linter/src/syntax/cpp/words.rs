@@ -74,9 +74,8 @@ pub(super) fn builtin_decoration(word: &str) -> Option<(Meaning, bool)> {
         "__shared__" => (Meaning::Shared, false),
         "__host__" | "__forceinline__" | "__forceinline" | "__noinline__" | "__inline__"
         | "__inline" | "__restrict__" | "__restrict" | "__constant__" | "__managed__"
-        | "__grid_constant__" | "__extension__" | "__volatile__" | "__cdecl" | "__stdcall" => {
-            (Meaning::Nothing, false)
-        }
+        | "__grid_constant__" | "__extension__" | "__volatile__" | "__cdecl" | "__stdcall"
+        | "PyObject_HEAD" | "PyObject_VAR_HEAD" => (Meaning::Nothing, false),
         "__launch_bounds__" | "__cluster_dims__" | "__maxnreg__" | "__align__" | "alignas"
         | "__attribute__" | "__attribute" | "__declspec" | "_Pragma" | "__pragma" => {
             (Meaning::Nothing, true)
