@@ -150,7 +150,7 @@ impl Project {
         if let Some(baseline) = baseline.map_err(Skip::Settings)? {
             Diagnostic::sort(&mut findings);
             report.stale_baseline_sites =
-                baseline.cover(path, &mut findings, flow.as_ref(), has_run);
+                baseline.cover(path, &mut findings, flow.as_ref(), settings.confidence, has_run);
         }
         findings.retain(|finding| has_run(finding.rule.name));
         let unsure = findings.extract_if(.., |finding| finding.confidence < settings.confidence);

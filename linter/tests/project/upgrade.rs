@@ -76,6 +76,19 @@ fn a_finding_may_change_its_rule_its_line_or_its_rank() {
 }
 
 #[test]
+fn a_finding_that_is_not_shown_takes_no_entry_from_one_that_has_moved() {
+    for body in [
+        &["a = doubt(n) + id(n)"][..],
+        &["a = g(doubt(n),", "    size(n))"],
+        &["a = cause(doubt(n))", "b = size(1)"],
+    ] {
+        assert_eq!(accepted("truncated-size", body).lines("a.py"), [0; 0], "{body:?}");
+    }
+    // A shared value alone does not show that the finding has moved.
+    assert_eq!(accepted("truncated-size", &["a = doubt(n)", "b = size(a)"]).lines("a.py"), [3]);
+}
+
+#[test]
 fn a_finding_may_move_up_to_what_feeds_its_line() {
     let tree = function(&["a = size(n)", "g(a)  # widthlint: ignore[truncated-size] small"]);
     assert_eq!(tree.lines("a.py"), [0; 0]);

@@ -5,11 +5,11 @@ use std::hash::Hash;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Entry, code_of, statement_of};
+use super::{Entry, code_of, shortened, statement_of};
 use crate::Span;
 use crate::report::digest::Digest;
 use crate::report::family::{family_of, is_width_rule};
-use crate::report::{Diagnostic, Flow, Location, Role, Source};
+use crate::report::{Confidence, Diagnostic, Flow, Location, RelatedLocation, Role, Source};
 
 /// How many lines of a statement are tried, so that a long table costs no more than a call.
 const MAX_LINES: usize = 64;
@@ -30,9 +30,15 @@ struct Site<'a> {
 }
 
 impl<'a> Claims<'a> {
-    pub fn settle(entries: &'a [Entry], findings: &'a [Diagnostic], flow: Option<&Flow>) -> Self {
-        let shown = findings.iter().enumerate().filter(|(_, it)| it.hidden_by.is_none());
-        let sites = shown.flat_map(|(index, finding)| {
+    /// Findings below `shown_from` are not shown.
+    pub fn settle(
+        entries: &'a [Entry],
+        findings: &'a [Diagnostic],
+        flow: Option<&Flow>,
+        shown_from: Confidence,
+    ) -> Self {
+        let unhidden = findings.iter().enumerate().filter(|(_, it)| it.hidden_by.is_none());
+        let sites = unhidden.flat_map(|(index, finding)| {
             finding.sites().map(move |place| Site { index, finding, place })
         });
         let mut claims = Self {
@@ -42,88 +48,90 @@ impl<'a> Claims<'a> {
         };
         // The surest claim first, so that a finding which is not shown takes no entry from one that is.
         claims.open.sort_by_key(|site| Reverse(site.finding.confidence));
+        claims.pair_statements(Reach::Function);
+        claims.pair_statements(Reach::File);
 
-        for in_same_function in [true, false] {
-            let within = |function: &'a Option<String>| in_same_function.then_some(function);
-            claims.pair(
-                |it| Some((it.rule.as_str(), within(&it.function), it.statement.clone()?)),
-                |it| {
-                    [(
-                        it.finding.rule.name,
-                        within(&it.place.function),
-                        statement_of(it.place).to_string(),
-                    )]
-                },
-            );
-            claims.pair(
-                |it| Some((it.rule.as_str(), within(&it.function), squeeze(it.lone_line()?))),
-                |it| {
-                    [(
-                        it.finding.rule.name,
-                        within(&it.place.function),
-                        squeeze(&code_of(it.place)),
-                    )]
-                },
-            );
+        // What is left without a statement was written by an earlier analysis, whose finding today's
+        // may give to another rule or report on another line. The closest kinds of match go first.
+        let Some(first) = findings.first() else { return claims };
+        let lines = Lines(&first.location.source);
+        let shown = claims.open.partition_point(|site| site.finding.confidence >= shown_from);
+        let unshown = claims.open.split_off(shown);
+        for more in [Vec::new(), unshown] {
+            claims.open.extend(more);
+            claims.pair_lines(lines, Reach::Function);
+            claims.pair_within_statements(lines);
+            claims.pair_by_links(lines, |site| {
+                let related = site.finding.related_here().filter(|it| it.role != Role::Site);
+                related.filter_map(move |RelatedLocation { location, .. }| {
+                    Some((&location.function, lines.statement_at(location.span.start)?))
+                })
+            });
         }
-        if let Some(first) = findings.first() {
-            claims.follow_moved(&first.location.source, flow);
-        }
+        claims.pair_lines(lines, Reach::File);
+        claims.pair_by_links(lines, |site| {
+            let flow = flow.filter(|_| is_width_rule(site.finding.rule.name)).into_iter();
+            let linked = flow.flat_map(move |it| it.sharing_a_source(site.place.span.start));
+            linked.map(move |statement| (&site.place.function, statement))
+        });
         claims
     }
 
-    /// An entry without a statement was written by an earlier analysis, whose finding today's may
-    /// give to another rule or report on another line. The closest kinds of match go first.
-    fn follow_moved(&mut self, source: &Source, flow: Option<&Flow>) {
-        let digest = |text: &str| Digest::of_text(text, source.language());
-        let line = |start| source.line_span(start);
-        // Cut as entries are.
-        let line_digest = |line: Span| digest(&super::shortened(&source.text()[line.range()]));
-        let lines_of = |span: Span| {
-            let next = move |above: &Span| {
-                let blanks =
-                    source.text()[above.end as usize..].find(|it: char| !it.is_whitespace())?;
-                Some(above.end + blanks as u32).filter(|&at| at < span.end).map(line)
-            };
-            std::iter::successors(Some(line(span.start)), next).take(MAX_LINES)
-        };
-        let statement = |offset| {
-            let statements = source.statements();
-            statements.at(offset).map(|statement| statements.span(statement))
-        };
-        let key = |it: &'a Entry| Some((family_of(&it.rule), digest(it.lone_line()?)));
-        let key_in_function = |it: &'a Entry| Some((&it.function, key(it)?));
-        let family = |site: Site<'a>| family_of(site.finding.rule.name);
-        let own = |site: Site<'a>| {
-            let digests = [line_digest(line(site.place.span.start)), statement_of(site.place)];
-            digests.map(|digest| (family(site), digest))
-        };
+    fn pair_statements(&mut self, reach: Reach) {
+        self.pair(
+            |it| Some((it.rule.as_str(), reach.of(&it.function), it.statement.clone()?)),
+            |Site { finding, place, .. }| {
+                [(finding.rule.name, reach.of(&place.function), statement_of(place).to_string())]
+            },
+        );
+    }
 
-        self.pair(key_in_function, |site| own(site).map(|key| (&site.place.function, key)));
-        self.pair(key_in_function, |site| {
-            let lines = statement(site.place.span.start).into_iter().flat_map(lines_of);
-            lines.map(move |line| (&site.place.function, (family(site), line_digest(line))))
-        });
-        self.pair(key, own);
+    /// The same line under the same rule, and then reformatted or under another.
+    fn pair_lines(&mut self, lines: Lines, reach: Reach) {
+        self.pair(
+            |it| Some((it.rule.as_str(), reach.of(&it.function), squeeze(it.lone_line()?))),
+            |Site { finding, place, .. }| {
+                [(finding.rule.name, reach.of(&place.function), squeeze(&code_of(place)))]
+            },
+        );
+        self.pair(
+            |it| lines.key_of(it, reach),
+            |site| {
+                let own = [lines.digest(lines.at(site.place.span.start)), statement_of(site.place)];
+                own.map(|digest| (reach.of(&site.place.function), site.family(), digest))
+            },
+        );
+    }
 
+    fn pair_within_statements(&mut self, lines: Lines) {
+        self.pair(
+            |it| lines.key_of(it, Reach::Function),
+            |site| {
+                let statement = lines.statement_at(site.place.span.start);
+                let all = statement.into_iter().flat_map(move |span| lines.within(span));
+                all.map(move |line| (Some(&site.place.function), site.family(), lines.digest(line)))
+            },
+        );
+    }
+
+    /// `links_of` gives other statements, each with its function.
+    fn pair_by_links<Links: Iterator<Item = (&'a Option<String>, Span)>>(
+        &mut self,
+        lines: Lines,
+        links_of: impl Fn(Site<'a>) -> Links,
+    ) {
         // A line that has a site of its own has not lost it to another line.
-        let taken: FxHashSet<_> = self.accepted.iter().map(|(_, span)| line(span.start)).collect();
-        let free_lines = |site: Site<'a>, function: &'a Option<String>, span| {
-            let lines = lines_of(span).filter(|line| !taken.contains(line));
-            lines.map(move |line| (function, (family(site), line_digest(line))))
-        };
-        self.pair(key_in_function, |site| {
-            let related = site.finding.related_here().filter(|it| it.role != Role::Site);
-            let places =
-                related.filter_map(|it| Some((&it.location, statement(it.location.span.start)?)));
-            places.flat_map(move |(place, span)| free_lines(site, &place.function, span))
-        });
-        self.pair(key_in_function, |site| {
-            let flow = flow.filter(|_| is_width_rule(site.finding.rule.name));
-            let linked =
-                flow.into_iter().flat_map(move |it| it.sharing_a_source(site.place.span.start));
-            linked.flat_map(move |span| free_lines(site, &site.place.function, span))
-        });
+        let taken: &FxHashSet<_> =
+            &self.accepted.iter().map(|(_, span)| lines.at(span.start)).collect();
+        self.pair(
+            |it| lines.key_of(it, Reach::Function),
+            |site| {
+                links_of(site).flat_map(move |(function, statement)| {
+                    let free = lines.within(statement).filter(|line| !taken.contains(line));
+                    free.map(move |line| (Some(function), site.family(), lines.digest(line)))
+                })
+            },
+        );
     }
 
     /// Gives each open site an entry that has one of its keys.
@@ -152,6 +160,63 @@ impl<'a> Claims<'a> {
             };
             keys_of(site).into_iter().find_map(claim).is_none()
         });
+    }
+}
+
+impl Site<'_> {
+    fn family(self) -> &'static str {
+        family_of(self.finding.rule.name)
+    }
+}
+
+/// Where an entry may find its site.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    Function,
+    File,
+}
+
+impl Reach {
+    fn of(self, function: &Option<String>) -> Option<&Option<String>> {
+        (self == Self::Function).then_some(function)
+    }
+}
+
+/// A file's lines, to be compared with the entries that hold nothing else.
+#[derive(Clone, Copy)]
+struct Lines<'a>(&'a Source);
+
+impl Lines<'_> {
+    fn at(self, offset: u32) -> Span {
+        self.0.line_span(offset)
+    }
+
+    fn statement_at(self, offset: u32) -> Option<Span> {
+        let statements = self.0.statements();
+        statements.at(offset).map(|statement| statements.span(statement))
+    }
+
+    fn within(self, span: Span) -> impl Iterator<Item = Span> {
+        let next = move |above: &Span| {
+            let blanks =
+                self.0.text()[above.end as usize..].find(|it: char| !it.is_whitespace())?;
+            Some(above.end + blanks as u32).filter(|&at| at < span.end).map(|at| self.at(at))
+        };
+        std::iter::successors(Some(self.at(span.start)), next).take(MAX_LINES)
+    }
+
+    /// Cut as entries are.
+    fn digest(self, line: Span) -> Digest {
+        Digest::of_text(&shortened(&self.0.text()[line.range()]), self.0.language())
+    }
+
+    fn key_of(
+        self,
+        entry: &Entry,
+        reach: Reach,
+    ) -> Option<(Option<&Option<String>>, &str, Digest)> {
+        let digest = Digest::of_text(entry.lone_line()?, self.0.language());
+        Some((reach.of(&entry.function), family_of(&entry.rule), digest))
     }
 }
 
