@@ -6,6 +6,7 @@ mod diagnostics;
 mod files;
 mod framing;
 mod hover;
+mod lenient;
 mod server;
 mod session;
 mod transport;

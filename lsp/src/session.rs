@@ -61,7 +61,7 @@ impl Session {
     }
 
     /// A document that is not open, or is in another language, gets an empty answer.
-    pub fn answer(&mut self, method: &str, mut params: Value) -> Reply {
+    pub fn answer(&mut self, method: &str, params: Value) -> Reply {
         let Self { client, workspace, .. } = self;
         Ok(match method {
             "textDocument/diagnostic" => {
@@ -76,10 +76,6 @@ impl Session {
                 }))
             }
             "textDocument/codeAction" => {
-                // These are not needed, and hold whatever other servers have sent.
-                if let Some(context) = params.get_mut("context").and_then(Value::as_object_mut) {
-                    context.insert("diagnostics".into(), json!([]));
-                }
                 let params: CodeActionParams = parse(params)?;
                 let path = workspace.path_of(&params.text_document.uri);
                 json!(path.map_or(Vec::new(), |it| actions::offer(client, workspace, &it, &params)))
@@ -198,7 +194,8 @@ impl Session {
     }
 }
 
-fn parse<T: DeserializeOwned>(params: Value) -> Reply<T> {
+fn parse<T: DeserializeOwned>(mut params: Value) -> Reply<T> {
+    crate::lenient::mend(&mut params);
     serde_json::from_value(params).map_err(|cause| error(ErrorCode::InvalidParams, cause))
 }
 

@@ -60,3 +60,25 @@ fn the_diagnostics_of_other_servers_do_not_spoil_a_request_for_actions() {
     let params = json!({"range": found[0]["range"], "context": {"diagnostics": [foreign]}});
     assert!(!list(&editor.ask("textDocument/codeAction", "frame.rs", params)).is_empty());
 }
+
+#[test]
+fn a_range_may_end_past_any_number_and_its_context_be_an_empty_list() {
+    let mut editor = Editor::new();
+    editor.open("frame.rs", PRODUCT);
+    for end in [json!(f64::MAX), json!((1_u64 << 53) - 1), json!(-1)] {
+        let (start, end) =
+            (json!({"line": 0, "character": 0}), json!({"line": end, "character": end}));
+        let params = json!({"range": {"start": start, "end": end}, "context": []});
+        assert!(!list(&editor.ask("textDocument/codeAction", "frame.rs", params)).is_empty());
+    }
+}
+
+#[test]
+fn a_change_may_have_a_null_version() {
+    let mut editor = Editor::new();
+    editor.open("frame.rs", "");
+    let document = json!({"uri": editor.uri("frame.rs"), "version": null});
+    let params = json!({"textDocument": document, "contentChanges": [{"text": PRODUCT}]});
+    editor.notify("textDocument/didChange", params);
+    assert_eq!(brief(&editor.published("frame.rs")), ["narrow-product:1"]);
+}
