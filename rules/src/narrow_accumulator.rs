@@ -23,6 +23,8 @@ pub static RULE: Rule = Rule {
         signatures::OUT_OF_MEMORY,
         signatures::RUST_INDEX,
         signatures::IMPOSSIBLE_SIZE,
+        signatures::HUGE_INDEX,
+        signatures::SANITIZED_OVERFLOW,
     ],
     check,
 };

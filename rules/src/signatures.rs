@@ -44,6 +44,24 @@ pub(crate) const RUST_INDEX: Signature = Signature {
     surfaces_late: false,
 };
 
+pub(crate) const SANITIZED_OVERFLOW: Signature = Signature {
+    title: "a sanitizer saw C++ arithmetic overflow",
+    patterns: &["runtime error: (un)?signed integer overflow: "],
+    meaning: "A sum or a product outgrew its type. Without the sanitizer it goes on with a wrong value.",
+    other_causes: "A hash or a random number generator that is meant to wrap.",
+    next_step: "Widen an operand on the line that it names: widening the result is too late.",
+    surfaces_late: false,
+};
+
+pub(crate) const HUGE_INDEX: Signature = Signature {
+    title: "NumPy or torch refused a huge index",
+    patterns: &[r"index (-\d{9,}|\d{10,}) is out of bounds for (axis|dimension)"],
+    meaning: "An offset wrapped: past 2^31 an int32 turns negative, and below zero a uint32 turns huge.",
+    other_causes: "An index read from damaged or uninitialised data.",
+    next_step: "Follow the index back to its last product or sum, and compute that in int64.",
+    surfaces_late: false,
+};
+
 pub(crate) const IMPOSSIBLE_SIZE: Signature = Signature {
     title: "a tensor or a buffer was asked for with a negative or an absurd size",
     patterns: &[
@@ -52,6 +70,12 @@ pub(crate) const IMPOSSIBLE_SIZE: Signature = Signature {
         r"invalid shape dimension -\d+",
         "negative dimensions are not allowed",
         "Storage size calculation overflowed",
+        "numel: integer multiplication overflow",
+        "seems to have been called with negative number",
+        "Maximum allowed dimension exceeded|ValueError: array is too big",
+        // From a petabyte up. Less may only be more than the machine has.
+        r"Unable to allocate [\d.]+ [PE]iB",
+        r"(memory allocation of|you tried to allocate) \d{16,} bytes",
         "std::(length_error|bad_array_new_length)",
         r"cannot create std::vector larger than max_size\(\)",
         r"^\s*capacity overflow|panicked at 'capacity overflow",
@@ -93,6 +117,23 @@ pub(crate) const UNSIGNED_TENSOR: Signature = Signature {
               that made the tensor.",
     other_causes: "Other recent dtypes, such as float8, fail in the same way.",
     next_step: "Make the tensor torch.int64, or send `.item()` or `.tolist()` instead.",
+    surfaces_late: false,
+};
+
+pub(crate) const REFUSED_INTEGER: Signature = Signature {
+    title: "a serializer refused an integer",
+    patterns: &[
+        r"Object of type u?int\d+ is not JSON serializable",
+        r"Type is not JSON serializable: numpy\.u?int\d+",
+        r"can not serialize 'numpy\.u?int\d+' object",
+        r"cannot encode object: .*numpy\.u?int\d+",
+        "MongoDB can only handle up to 8-byte ints",
+        "too large to convert to SQLite INTEGER",
+    ],
+    meaning: "JSON, MessagePack and BSON take no NumPy integer. BSON and SQLite hold signed 64-bit \
+              integers, so they refuse half of all 64-bit hashes and seeds.",
+    other_causes: "Signed NumPy integers are refused too, whatever their size.",
+    next_step: "Pass `int(x)`. Store a full 64-bit value as text or bytes.",
     surfaces_late: false,
 };
 

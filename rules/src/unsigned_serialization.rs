@@ -11,7 +11,11 @@ pub static RULE: Rule = Rule {
     summary: "A torch uint16, uint32 or uint64 tensor that reaches pickle, a collective or saved state",
     python_cues: &[Cues::NARROW_INTEGER, Cues::PICKLE],
     page: include_str!("unsigned_serialization.md"),
-    signatures: &[signatures::UNSIGNED_TENSOR, signatures::COLLECTIVE_TIMEOUT],
+    signatures: &[
+        signatures::UNSIGNED_TENSOR,
+        signatures::REFUSED_INTEGER,
+        signatures::COLLECTIVE_TIMEOUT,
+    ],
     check,
 };
 

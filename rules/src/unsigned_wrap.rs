@@ -18,6 +18,7 @@ pub static RULE: Rule = Rule {
         signatures::NUMPY_OVERFLOW,
         signatures::PACKED_FIELD,
         signatures::DEVICE_ASSERT,
+        signatures::HUGE_INDEX,
     ],
     check,
 };

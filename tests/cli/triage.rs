@@ -63,6 +63,22 @@ const MESSAGES: &[(&str, &str)] = &[
     ("capacity overflow", "absurd size"),
     ("range end index 18446744071562067968 out of range for slice of length 16", "huge index"),
     ("index out of bounds: the len is 5000000000 but the index is 5000000001", "huge index"),
+    ("RuntimeError: numel: integer multiplication overflow", "absurd size"),
+    (
+        "alloc_cpu() seems to have been called with negative number: 18446744071562067968",
+        "absurd size",
+    ),
+    ("ValueError: Maximum allowed dimension exceeded", "absurd size"),
+    ("MemoryError: Unable to allocate 4.00 EiB for an array", "absurd size"),
+    ("memory allocation of 36028797018963968 bytes failed", "absurd size"),
+    ("IndexError: index -2147483648 is out of bounds for axis 0 with size 3", "huge index"),
+    ("a.cpp:1:47: runtime error: signed integer overflow: 70000 * 70000 cannot be", "sanitizer"),
+    ("TypeError: Object of type uint32 is not JSON serializable", "serializer"),
+    ("TypeError: Type is not JSON serializable: numpy.uint32", "serializer"),
+    ("TypeError: can not serialize 'numpy.uint32' object", "serializer"),
+    ("cannot encode object: np.uint32(1), of type: <class 'numpy.uint32'>", "serializer"),
+    ("OverflowError: MongoDB can only handle up to 8-byte ints", "serializer"),
+    ("OverflowError: Python int too large to convert to SQLite INTEGER", "serializer"),
 ];
 
 fn triage(project: &Scratch, log: impl AsRef<[u8]>) -> Outcome {
@@ -97,6 +113,9 @@ fn other_failures_are_not_recognised() {
         "RuntimeWarning: overflow encountered in exp",
         "thread 'main' has overflowed its stack",
         "index out of bounds: the len is 3 but the index is 3",
+        "IndexError: index 3 is out of bounds for axis 0 with size 3",
+        "memory allocation of 34359738368 bytes failed",
+        "TypeError: Object of type Tensor is not JSON serializable",
         "Compile with `TORCH_USE_CUDA_DSA` to enable device-side assertions.",
     ] {
         triage(&project, log).exits(0).prints("not recognised");
