@@ -9,10 +9,19 @@ use crate::Language;
 use crate::report::tokens::{Kind, Tokens, line_length};
 
 /// Cell magics under which the cell is still Python.
-const PYTHON_CELL_MAGICS: &[&str] = &["capture", "debug", "prun", "px", "time", "timeit"];
+const PYTHON_CELL_MAGICS: &[&str] =
+    &["capture", "debug", "memit", "mprun", "prun", "px", "time", "timeit"];
 
 /// Magics that run the rest of their line, with the letters of their options that take a value.
-const RUNNING_MAGICS: &[(&str, &str)] = &[("prun", "DlsT"), ("time", ""), ("timeit", "nprv")];
+const RUNNING_MAGICS: &[(&str, &str)] = &[
+    ("debug", "b"),
+    ("lprun", "fmDTu"),
+    ("memit", "irt"),
+    ("mprun", "fT"),
+    ("prun", "DlsT"),
+    ("time", ""),
+    ("timeit", "nprv"),
+];
 
 const STRIPPED: char = '\x0c';
 
