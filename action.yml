@@ -26,7 +26,7 @@ runs:
     - name: Build widthlint
       if: inputs.executable == ''
       shell: bash
-      run: cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/widthlint"
+      run: bash "$GITHUB_ACTION_PATH/.github/action/build.sh"
     - name: Check
       shell: bash
       env:
