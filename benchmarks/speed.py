@@ -183,7 +183,7 @@ class Benchmark:
                 table = Path(name, "table" + template.suffix)
                 table.write_text(template.table(TABLE_BYTES))
                 costs = self.compare(self.check(table, threads=1), self.check(code, threads=1))
-                yield Row(f"A {template.language} table of 1.5 MB, against as much C++", *costs, 0.1)
+                yield Row(f"A {template.language} table, against as much C++", *costs, 0.1)
 
 
 def ordinary_cpp(corpus: Path, size: int) -> list[Path]:
