@@ -7,7 +7,7 @@ use crate::signatures;
 pub(crate) static RULE: Rule = Rule {
     name: "unchecked-atomic",
     summary: "A compare-and-swap's result is dropped or misread, or a spin lock is relaxed",
-    python_cues: &[Cues::TRITON],
+    python_cues: &[Cues::TRITON, Cues::POLL],
     page: include_str!("unchecked_atomic.md"),
     signatures: &[signatures::COLLECTIVE_TIMEOUT, signatures::STACK_DUMP],
     check,

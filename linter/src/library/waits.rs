@@ -113,11 +113,11 @@ const RUST: Table<Effect> = &[
     ("load read_volatile volatile_load atomic_load load_consume", Effect::Load),
     ("store write_volatile", Effect::Store),
     ("swap", Effect::Swap),
+    ("try_iter steal now_or_never try_select try_join_next", Effect::TryTransfer(Failure::Falsy)),
     (
-        "try_iter try_wait steal now_or_never try_select try_join_next",
-        Effect::TryTransfer(Failure::Falsy),
+        "is_finished is_locked is_completed strong_count exists try_exists is_full try_wait",
+        Effect::Status,
     ),
-    ("is_finished is_locked is_completed strong_count exists try_exists is_full", Effect::Status),
     ("is_empty", Effect::IsEmpty),
     ("len", Effect::Length),
     ("pop pop_front pop_back", Effect::Pop),
@@ -219,7 +219,8 @@ const CPP: Table<Effect> = &[
         Effect::Status,
     ),
     (
-        "MPI_Test MPI_Testall MPI_Testany MPI_Iprobe ncclCommGetAsyncError isCompleted use_count",
+        "MPI_Test MPI_Testall MPI_Testany MPI_Iprobe ncclCommGetAsyncError isCompleted use_count \
+         exists",
         Effect::Status,
     ),
     ("empty isEmpty", Effect::IsEmpty),
@@ -284,7 +285,7 @@ pub(crate) fn effect_by_purpose(name: &str, is_in_wait: bool) -> Option<Effect> 
     {
         Some(Effect::Log)
     } else {
-        let is_check = ends_with_any(name, "check enforce") && !name.contains(char::is_lowercase);
+        let is_check = name.ends_with("CHECK") || name.ends_with("ENFORCE");
         (is_check || mentions(name, "assert")).then_some(Effect::Require)
     }
 }
@@ -295,6 +296,9 @@ pub(crate) fn effect_by_name(name: &str) -> Option<Effect> {
     Some(match () {
         () if starts_with_any(name, "try") => return effect_of_test(name),
         () if mentions(name, "ld load read") && is_ordered => Effect::Load,
+        () if is_ordered && ends_with_any(name, "fetch") && mentions(name, "nvshmem") => {
+            Effect::Load
+        }
         () if mentions(name, "st store")
             && mentions(name, "atomic release rel relaxed volatile") =>
         {
@@ -386,6 +390,7 @@ pub(crate) const TIME_WORDS: &str = "clock time timer now elapsed deadline timeo
 pub(crate) const ABORT_WORDS: &str = "abort aborted cancel cancelled canceled error failed poisoned stop exit quit kill shutdown terminate terminated";
 pub(crate) const STOP_WORDS: &str =
     "stopped stopping done running run alive active closed interrupted";
+pub(crate) const HOLD_WORDS: &str = "paused suspended";
 pub(crate) const TALLY_WORDS: &str = "spin spins retry retries tries attempts polls waits idle";
 pub(crate) const QUEUE_WORDS: &str =
     "queue q inbox mailbox ring channel injector backlog tasks jobs requests";
@@ -405,7 +410,7 @@ pub(crate) const NOT_YET_WORDS: &str = "empty full would timeout again busy insu
 /// The same for input and output, as they are written.
 pub(crate) const REFUSALS: &str = "WouldBlock BlockingIOError EAGAIN EWOULDBLOCK";
 pub(crate) const TRITON_ASSEMBLY: &str = "inline_asm_elementwise";
-pub(crate) const REMOTE_WORDS: &str = "sys system remote peer peers host rdma";
+pub(crate) const REMOTE_WORDS: &str = "sys system remote peer peers host rdma nvshmem";
 pub(crate) const WRITE_WORDS: &str = "atomic exchange swap xchg cmpxchg set store write update put";
 pub(crate) const REPORT_WORDS: &str = "bar emit report show print log update set";
 pub(crate) const NO_WAIT_WORDS: &str = "noblock dontwait nonblock nowait wnohang";

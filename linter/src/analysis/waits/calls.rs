@@ -255,7 +255,8 @@ impl<'a> Walker<'a, '_> {
         }
         self.has_worked = true;
         path.unseen = path.unseen.max(Unseen::Questions);
-        vec![(path, self.polled(frame, call.node, Polling::Call, call.name).and(inputs))]
+        let subject = call.receiver.map_or(call.name, |_| place_name(frame.body, call.node));
+        vec![(path, self.polled(frame, call.node, Polling::Call, subject).and(inputs))]
     }
 }
 

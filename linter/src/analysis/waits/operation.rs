@@ -115,6 +115,12 @@ impl<'a> Operation<'a> {
             {
                 Some(Effect::TryTransfer(Failure::Falsy))
             }
+            // wgpu's, told not to wait.
+            (Language::Rust, "poll", _)
+                if count == 1 && place_name(self.body, self.args[0].value) == "Poll" =>
+            {
+                Some(Effect::Status)
+            }
             (Language::Rust, "read" | "write", _) if is_method && count == 0 => Some(Effect::Lock),
             (Language::Rust, "swap", _) | (_, "store" | "clear" | "exchange", _) if !is_method => {
                 None

@@ -10,7 +10,8 @@ use super::path::{Budget, Outcomes, Path, Poll, Polling, Unseen, clearer};
 use super::signs::{Ranked, Sign, SignKind};
 use super::{Context, Frame, Walker, opaque, setting};
 use crate::ir::{Kind, NodeId};
-use crate::library::waits::{Pause, is_stop_name};
+use crate::library::waits::{HOLD_WORDS, Pause, is_stop_name};
+use crate::library::words::mentions;
 use crate::{Language, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -198,12 +199,13 @@ impl<'a> Walker<'a, '_> {
         let slowest = paths().max_by_key(|path| path.pause)?;
         let pause = slowest.pause.max(self.eventual_pause);
         // An ordinary read is a poll under a lock, where nothing in the loop could change it, or
-        // where an empty queue alone makes the round idle.
+        // where a pause flag or an empty queue alone makes the round idle.
         let waits = |path: &&Path| {
             path.poll.is_some_and(|poll| {
                 poll.how > Polling::Read
                     || path.takes_lock
                     || !(self.has_worked || self.has_counted)
+                    || mentions(poll.subject, HOLD_WORDS)
                     || (poll.is_on_queue() && !path.is_guess)
                     || (path.pause > Pause::None && path.unseen < Unseen::Commands)
             })
