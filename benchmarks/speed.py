@@ -26,6 +26,8 @@ ROOT = Path(__file__).resolve().parent.parent
 PYTHON_REPOSITORIES = ("Megatron-Bridge", "Megatron-LM", "datasets", "torchrec", "Liger-Kernel")
 RUST_REPOSITORIES = ("cubecl", "burn", "tokenizers")
 COPIED_REPOSITORIES = ("datasets", "tokenizers", "apex")
+KERNEL_REPOSITORIES = ("Liger-Kernel", "apex")
+MODEL_SCALE = ("--scale=hidden=7168", "--scale=vocabulary=151936", "--scale=batch-tokens=128Ki")
 SINGLE_FILES = 15
 MAX_PEAK_MIB = 250
 TABLE_BYTES = 1_500_000
@@ -156,6 +158,14 @@ class Benchmark:
         costs = self.compare(self.check(self.corpus, threads=1), self.check(self.corpus, threads=2))
         yield Row("One thread, against two", *costs, 1.7, is_minimum=True)
 
+    def forecast(self) -> Iterator[Row]:
+        paths = self.repositories(KERNEL_REPOSITORIES)
+        reference = Command([self.linter, "check", "--confidence", "possible", *paths])
+        for sizes, scale in (("default sizes", ()), ("a model's sizes", MODEL_SCALE)):
+            measured = Command([self.linter, "forecast", *paths, *scale])
+            costs = self.compare(measured, Command([*reference.words, *scale]))
+            yield Row(f"`forecast` at {sizes}, against `check --confidence possible`", *costs, 1.5)
+
     def scaling(self) -> Iterator[Row]:
         with tempfile.TemporaryDirectory() as name:
             copies = Path(name, "copies")
@@ -206,6 +216,7 @@ SECTIONS: dict[str, Callable[[Benchmark], Iterator[Row]]] = {
     "cpp": Benchmark.cpp,
     "single": Benchmark.single,
     "threads": Benchmark.threads,
+    "forecast": Benchmark.forecast,
     "scaling": Benchmark.scaling,
     "tables": Benchmark.tables,
 }

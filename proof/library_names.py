@@ -1,6 +1,5 @@
 """Checks that each name in the Python tables exists in a real library."""
 
-import builtins
 import pkgutil
 from collections.abc import Iterator
 
@@ -9,12 +8,24 @@ from product import Widthlint
 from verdicts import Verdict
 
 ARRAYS = ["numpy.ndarray", "torch.Tensor", "jax.Array", "tensorflow.Variable", "pyarrow.Array"]
+ARRAYS += ["pyarrow.Scalar", "pandas.Series", "torch.nn.Module"]
+WRITERS = [
+    *(
+        "pymongo.collection.Collection",
+        "sqlite3.Cursor",
+        "pyspark.sql.SparkSession",
+        "xxhash.xxh64",
+    ),
+    *("numpy.random.Generator", "numpy.random.SeedSequence", "pandas.DataFrame"),
+]
 STANDARD_TYPES = [
     *(f"builtins.{name}" for name in ["bytes", "dict", "int", "list", "set", "str"]),
     *("io.BytesIO", "queue.Queue", "struct.Struct", "google.protobuf.message.Message"),
 ]
-# Libraries that are not installed here: CuPy needs a GPU, and the rest are tokenizers' methods.
+# Not to be had here: CuPy needs a GPU, flax.nnx imports only beside some releases of JAX, two names
+# are of older releases, and the rest are tokenizers' methods.
 ELSEWHERE = [
+    *("flax.nnx", "Param", "BatchStat", "torch.library.capture_triton", "jax.tree_leaves"),
     "cupy",
     "encode_ordinary",
     "tokenize",
@@ -28,7 +39,7 @@ def exists(path: str) -> bool:
     try:
         pkgutil.resolve_name(path)
     except (ImportError, AttributeError):
-        return hasattr(builtins, path)
+        return not path.startswith("builtins.") and exists(f"builtins.{path}")
     return True
 
 
@@ -41,6 +52,8 @@ def look_up(_: Widthlint) -> Iterator[Verdict]:
         ("arrays", "BOTH"): modules + ARRAYS,
         ("calls", "PYTHON_FUNCTIONS"): [""],
         ("calls", "PYTHON_METHODS"): ARRAYS + STANDARD_TYPES,
+        ("serializers", "PYTHON_FUNCTIONS"): [""],
+        ("serializers", "PYTHON_METHODS"): ARRAYS + WRITERS,
     }
     for table, owners in owners_by_table.items():
         names = [name for name in tables.names(*table) if name not in ELSEWHERE]

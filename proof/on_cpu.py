@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from importlib.metadata import version
 
 import examples
+import fixture_fixes
+import forecasts
+import formats
 import library_names
 import native_types
 import python_dtypes
@@ -51,6 +54,15 @@ def mended(widthlint: Widthlint) -> Iterator[Verdict]:
         yield from examples.prove(widthlint, example, run_without_gpu, failure)
 
 
+def failing(widthlint: Widthlint) -> Iterator[Verdict]:
+    """Programs that show what a library does with a hazard, whether or not it has a fix."""
+    for example, failure in examples.own("failing"):
+        findings, _ = widthlint.check_text(example.bad, example.suffix, *example.options)
+        rules = {finding["rule"] for finding in findings}
+        yield Verdict(f"{example.name}: is reported", example.rule in rules, str(findings))
+        yield examples.ends(example.name, run_without_gpu(example.bad, example.suffix), failure)
+
+
 def unharmed(widthlint: Widthlint) -> Iterator[Verdict]:
     """Working programs that a careless fix would break. Offering none is right too."""
     for example, _ in examples.own("unharmed"):
@@ -66,10 +78,14 @@ def unharmed(widthlint: Widthlint) -> Iterator[Verdict]:
 PARTS = {
     "pages": pages,
     "mended": mended,
+    "failing": failing,
     "unharmed": unharmed,
+    "forecasts": forecasts.compare,
+    "fixtures": fixture_fixes.build_all,
     "dtypes": python_dtypes.compare,
     "types": native_types.compare,
     "refusals": refusals.compare,
+    "formats": formats.compare,
     "names": library_names.look_up,
 }
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import examples
+import forecasts
 from product import Widthlint, argument_parser, given_or_built
 from programs import run
 from verdicts import Verdict, tally
@@ -34,6 +35,7 @@ def claims(widthlint: Widthlint) -> Iterator[Verdict]:
     # Which of the two it is depends on what lies before the tensor.
     fault = "illegal memory access|AssertionError"
     yield from examples.prove(widthlint, pages["kernel-offset"], run, fault)
+    yield from forecasts.compare(widthlint, forecasts.on_gpu)
 
 
 def main() -> int:

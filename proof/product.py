@@ -31,6 +31,17 @@ class Widthlint:
             raise SystemExit(f"widthlint exited with {done.returncode}: {done.stderr}")
         return Report(json.loads(done.stdout)["findings"], done.stderr)
 
+    def forecast(self, file: Path, *scale: str) -> list[dict[str, Any]]:
+        """The sites of the file, on its own."""
+        command = [str(self.binary), "forecast", "--isolated", "--output-format", "json"]
+        command += [f"--scale={assignment}" for assignment in scale]
+        with tempfile.TemporaryDirectory() as name:
+            Path(name, file.name).write_bytes(file.read_bytes())
+            done = subprocess.run(command, cwd=name, check=False, capture_output=True, text=True)
+        if not done.stdout:
+            raise SystemExit(f"widthlint exited with {done.returncode}: {done.stderr}")
+        return list(json.loads(done.stdout)["sites"])
+
     def check_text(
         self, text: str, suffix: str, *options: str, settings: str = ""
     ) -> tuple[list[Finding], str]:

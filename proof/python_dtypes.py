@@ -5,6 +5,7 @@ import ctypes
 import itertools
 import os
 import re
+import string
 import warnings
 from collections.abc import Iterator
 from typing import Any
@@ -15,7 +16,7 @@ from product import Widthlint
 from verdicts import Verdict
 
 IMPORTS = """\
-import array, ctypes, multiprocessing, torch
+import array, ctypes, itertools, multiprocessing, torch, pandas as pd
 import jax, jax.numpy as jnp, numpy as np, pyarrow as pa, pyarrow.compute as pc, tensorflow as tf
 """
 INTEGERS = ["int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"]
@@ -35,6 +36,9 @@ def spellings(module: str) -> Iterator[str]:
         yield MAKERS[module].format("[1]", name)
         if module in ("np", "jnp"):
             yield from (f"{module}.zeros(2, dtype='{order}{name}')" for order in ("", "<", ">"))
+    if module in ("np", "jnp"):
+        yield from (f"{module}.zeros(2, dtype='{code}')" for code in string.ascii_letters)
+    yield from (f"{module}.zeros(2, dtype={builtin})" for builtin in ("int", "float"))
 
 
 def defaults(module: str) -> Iterator[str]:
@@ -66,24 +70,52 @@ def operations(module: str) -> Iterator[str]:
             yield f"{owner}.{name}({data}, dtype={module}.int32)"
         wide = MAKERS[module].format("[1, 2]", "int64")
         yield f"{owner}.concatenate([{data}, {wide}])"
+        for other in (wide, "-100", "[-100]", "1.5"):
+            yield from (f"{owner}.append({data}, {other})", f"{owner}.hstack([{other}, {data}])")
+        yield from (f"{data}.new_{made}" for made in ("zeros(2)", "tensor([1])", "full((2,), 1)"))
+        yield f"{owner}.asarray({MAKERS['np'].format('[1, 2]', dtype)})"
+        yield f"sum({data})"
+        yield f"list(itertools.accumulate({data}))[1]"
+        for axes in ("", ".reshape(1)", ".unsqueeze(0)", "[None]"):
+            yield from (f"{data} * {wide}.{name}(){axes}" for name in ("max", "sum"))
         yield f"{owner}.where({wide} > 1, {data}, {wide})"
+
+
+def pandas() -> Iterator[str]:
+    for dtype in INTEGERS:
+        nullable = dtype.capitalize().replace("Ui", "UI")
+        spelled = [f"np.{dtype}", f"'{nullable}'", f"pd.{nullable}Dtype()", f"'{dtype}[pyarrow]'"]
+        yield from (f"pd.Series([1], dtype={each})" for each in spelled)
+        for use in (
+            "sum()",
+            "cumsum()",
+            "max()",
+            "values",
+            "iloc[0]",
+            "to_numpy()",
+            "astype('i2')",
+        ):
+            yield f"pd.Series([1], dtype='{dtype}').{use}"
+    yield "pd.util.hash_array(np.arange(2))"
 
 
 def standard_library() -> Iterator[str]:
     for code in array.typecodes:
         yield f"array.array('{code}', [1])"
         yield f"multiprocessing.RawValue('{code}', 1)"
+        yield f"multiprocessing.sharedctypes.RawArray('{code}', [1])"
     yield from (f"ctypes.{name}(1)" for name in tables.names("numbers", "DTYPES"))
 
 
 def dtype_of(value: Any) -> str | None:
-    if isinstance(value, array.array | ctypes._SimpleCData):
+    if isinstance(value, array.array | ctypes._SimpleCData | ctypes.Array):
         view = memoryview(value)
         code = view.format[-1]
         kind = "float" if code in "fd" else "uint" if code.isupper() else "int"
         return f"{kind}{view.itemsize * 8}"
     dtype = value.dtype if hasattr(value, "dtype") else value.type
     name = str(getattr(dtype, "name", dtype)).removeprefix("torch.")
+    name = name.lower().removesuffix("[pyarrow]")
     name = {"halffloat": "float16", "float": "float32", "double": "float64"}.get(name, name)
     return name if re.fullmatch(r"(u?int|b?float)\d+", name) else None
 
@@ -120,6 +152,7 @@ def compare(widthlint: Widthlint) -> Iterator[Verdict]:
         return agreement(subject, valid, beliefs, [truths[expression] for expression in valid])
 
     yield judge("array, ctypes and multiprocessing", standard_library())
+    yield judge("pandas", pandas())
     for module, jax_x64 in [*((module, False) for module in MAKERS), ("jnp", True)]:
         groups = [spellings, defaults, operations] + [promotions] * (module != "pa")
         for group in groups:

@@ -35,12 +35,22 @@ ROUND_TRIPS = [
     "dist.all_gather_object([None], t)",
     "dist.gather_object(t, [None])",
     "dist.scatter_object_list([None], [t])",
+    "pickle.loads(pickle.dumps(t.to(int)))",
+    "pickle.loads(pickle.dumps(t.to(torch.bool)))",
+    "pickle.loads(pickle.dumps(t.new_zeros(2)))",
+    "dist.gather(t, [t.clone()])",
+    "dist.scatter(t.clone(), [t])",
+    "dist.reduce_scatter(t.clone(), [t])",
+    "dist.reduce_scatter_tensor(t.clone(), t)",
+    "dist.all_to_all([t.clone()], [t])",
+    "dist.all_to_all_single(t.clone(), t)",
     "dist.all_reduce(t)",
     "dist.broadcast(t, 0)",
     "dist.all_gather([t.clone()], t)",
     "dist.reduce(t, 0)",
     "dist.all_gather_into_tensor(t.clone(), t)",
     "torch.onnx.export(torch.nn.Identity(), (t,), path, dynamo=False)",
+    "torch.onnx.export(torch.nn.Identity(), (t,), path, verbose=False)",
 ]
 # The collectives refuse int16 too, which is no matter of sign.
 TENSOR_DTYPES = [dtype for dtype in INTEGERS if dtype != "int16"]
@@ -57,13 +67,15 @@ def judge(
     cases: list[str],
     namespace: Namespace,
     settings: str = "",
+    imports: str = IMPORTS,
+    runs: int = 1,
 ) -> Verdict:
     functions = [f"def f{at}(path, file_size): {case}\n" for at, case in enumerate(cases)]
-    findings, _ = widthlint.check_text(IMPORTS + "".join(functions), ".py", settings=settings)
+    findings, _ = widthlint.check_text(imports + "".join(functions), ".py", settings=settings)
     lines = {finding["line"] for finding in findings if finding["rule"] == rule}
     wrong = []
-    for line, case in enumerate(cases, start=IMPORTS.count("\n") + 1):
-        error = raised(case, namespace)
+    for line, case in enumerate(cases, start=imports.count("\n") + 1):
+        error = next(filter(None, (raised(case, namespace) for _ in range(runs))), None)
         if (line in lines) != bool(error):
             wrong.append(
                 f"{case}: {f'silent, but raises {error}' if error else 'reported, but works'}"
@@ -88,7 +100,12 @@ def compare(widthlint: Widthlint) -> Iterator[Verdict]:
     # A single byte is taken for a deliberate piece of a number, and is never reported.
     formats = ["".join(pair) for pair in itertools.product(["", *"@=<>!"], "hHiIlLqQ")]
     cases = [f"struct.pack('{each}', file_size)" for each in [*formats, "n", "N"]]
-    cases += [f"file_size.to_bytes({length}, 'little')" for length in (2, 3, 4, 8)]
+    cases += [f"struct.pack_into('{each}', bytearray(8), 0, file_size)" for each in ("<i", "<Q")]
+    cases += [f"struct.pack('<{each}', 1, file_size)" for each in (r"Q\tI", r"I\nQ", r"I\x20Q")]
+    cases += [
+        f"file_size.to_bytes({length}, 'little'{sign})"
+        for length, sign in itertools.product((2, 3, 4, 8), ("", ", signed=False", ", signed=True"))
+    ]
     for size in FILE_SIZES:
         namespace["file_size"] = size
         subject, settings = f"fields for a file of {size:,} bytes", f"scale.bytes = {size}"

@@ -18,13 +18,23 @@ def refuse_narrow_products(namespace: dict[str, Any]) -> None:
         raise OverflowError(f"{NARROW_PRODUCT}: {product}")
 
 
+def print_errors(namespace: dict[str, Any]) -> None:
+    """Names each kernel that does not compile."""
+    for name, kernel in namespace.items():
+        if isinstance(kernel, import_module("triton").JITFunction):
+            try:
+                compile_to_ir(kernel, integers_are_one=False)
+            except import_module("triton.compiler.errors").CompilationError as error:
+                print(f"error: {name}: {error.error_message}")
+
+
 def compile_to_ir(kernel: Any, *, integers_are_one: bool) -> str:
     """Triton makes a constant of an integer argument that equals 1, which a fix must survive."""
     compiler = import_module("triton.compiler.compiler")
     ir = import_module("triton._C.libtriton").ir
     signature, constants = {}, {}
     for parameter in kernel.params:
-        if parameter.name.endswith("_ptr"):
+        if parameter.name.endswith("_ptr") or is_accessed(kernel.src, parameter.name):
             signature[parameter.name] = "*i32"
         elif parameter.is_constexpr or integers_are_one:
             signature[parameter.name] = "constexpr"
@@ -40,6 +50,13 @@ def compile_to_ir(kernel: Any, *, integers_are_one: bool) -> str:
     generators = backend.get_codegen_implementation(options)
     source = compiler.ASTSource(kernel, signature, constants)
     return str(source.make_ir(target, options, generators, backend.get_module_map(), context))
+
+
+def is_accessed(source: str, parameter: str) -> bool:
+    """Whether it is loaded from or stored to, itself or as the first term of a variable."""
+    moved = re.findall(rf"(\w+) = {parameter} \+", source)
+    names = "|".join([parameter, *moved])
+    return bool(re.search(rf"\.(load|store|atomic_\w+)\(\s*({names})\b", source))
 
 
 def narrow_product(ir: str) -> str | None:

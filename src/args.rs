@@ -26,6 +26,10 @@ pub struct Cli {
 pub enum Command {
     /// Check files and folders
     Check(Box<CheckArgs>),
+    /// List the lines that break as a size grows, the first to break first
+    Forecast(ForecastArgs),
+    /// Tell of every narrow integer on one line, and why it is or is not shown
+    Explain(ExplainArgs),
     /// List the rules, or print one rule's page
     Rule {
         #[arg(value_name = "RULE")]
@@ -120,6 +124,35 @@ pub struct CheckArgs {
 }
 
 #[derive(Args)]
+#[command(args_override_self = true)]
+pub struct ForecastArgs {
+    /// Files and folders [default: .]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// The key of [scale] that grows, or symbols.NAME
+    #[arg(long, value_name = "KEY", default_value = "batch-tokens", value_hint = ValueHint::Other)]
+    pub grow: String,
+    /// How to print the forecast
+    #[arg(long, value_name = "FORMAT", default_value = "full")]
+    pub output_format: TextOrJson,
+    #[command(flatten)]
+    pub settings: SettingsArgs,
+}
+
+#[derive(Args)]
+#[command(args_override_self = true)]
+pub struct ExplainArgs {
+    /// A line as findings name it; in a notebook, "PATH:cell N:LINE"
+    #[arg(value_name = "PATH:LINE", value_hint = ValueHint::FilePath)]
+    pub place: String,
+    /// How to print the explanation
+    #[arg(long, value_name = "FORMAT", default_value = "full")]
+    pub output_format: TextOrJson,
+    #[command(flatten)]
+    pub settings: SettingsArgs,
+}
+
+#[derive(Args)]
 pub struct TriageArgs {
     /// The log; `-` reads standard input
     pub log: PathBuf,
@@ -173,6 +206,12 @@ pub enum Format {
     Sarif,
     Github,
     Gitlab,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum TextOrJson {
+    Full,
+    Json,
 }
 
 fn confidence() -> impl TypedValueParser<Value = Confidence> {

@@ -49,6 +49,8 @@ fn main() -> ExitCode {
     std::panic::set_hook(Box::new(|panic| streams::error(panic)));
     let outcome = match args::parse() {
         Command::Check(args) => on_workers(|| commands::check::run(&args)),
+        Command::Forecast(args) => on_workers(|| commands::forecast::run(&args)),
+        Command::Explain(args) => on_workers(|| commands::explain::run(&args)),
         Command::Rule { name } => commands::rule::run(name.as_deref()).map(Into::into),
         Command::Triage(args) => on_workers(|| commands::triage::run(&args)),
         Command::Server { scale, .. } => serve(&scale),

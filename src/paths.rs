@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
-use widthlint_linter::report::Position;
+use widthlint_linter::report::{Location, Position};
 
 use crate::escape::printable;
 
@@ -79,6 +79,12 @@ impl Origin {
     pub fn name_and_cell(&self, path: &Path, position: Position) -> String {
         let cell = position.cell.map(|cell| format!(":cell {cell}")).unwrap_or_default();
         self.name(path) + &cell
+    }
+
+    /// `path:line`.
+    pub fn line(&self, location: &Location) -> String {
+        let position = location.start();
+        format!("{}:{}", self.name_and_cell(location.source.path(), position), position.line)
     }
 
     /// `path:line:column`.

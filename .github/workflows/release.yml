@@ -38,7 +38,7 @@ jobs:
       - name: Try the wheel
         run: |
           pip install --no-index --find-links wheels widthlint
-          widthlint check --isolated --exit-zero fixtures/examples
+          widthlint check --isolated --exit-zero fixtures/first-run
       - name: Pack the wheel's binary
         env:
           NAME: widthlint-${{ matrix.target }}

@@ -59,4 +59,5 @@ fn exercise(file: OneFile) {
         }
     }
     project.describe(path, middle as u32);
+    project.explain(path, widthlint_linter::Span { start: 0, end: middle as u32 });
 }

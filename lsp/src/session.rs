@@ -72,7 +72,8 @@ impl Session {
             "textDocument/hover" => {
                 let place = parse::<HoverParams>(params)?.text_document_position_params;
                 json!(workspace.path_of(&place.text_document.uri).and_then(|path| {
-                    hover::hover(client, workspace.project(&path), &path, place.position)
+                    let report = workspace.report(&path);
+                    hover::hover(client, workspace.project(&path), &report, &path, place.position)
                 }))
             }
             "textDocument/codeAction" => {

@@ -1,9 +1,11 @@
-use widthlint_linter::Language;
-use widthlint_linter::analysis::kernels::{BreakingShape, Cause, Offset, WrappingOffsets};
-use widthlint_linter::analysis::{Cues, Facts, grouped};
+use widthlint_linter::analysis::hazard::{Hazard, HazardKind, Remedy};
+use widthlint_linter::analysis::kernels::Cause;
+use widthlint_linter::analysis::{Cues, Facts};
 use widthlint_linter::report::{Finding, Fix, Role, Rule, Safety};
+use widthlint_linter::{Language, Span};
 
 use crate::signatures;
+use crate::wording::{example, of_kind, subject};
 
 pub(crate) static RULE: Rule = Rule {
     name: "kernel-offset",
@@ -18,51 +20,52 @@ pub(crate) static RULE: Rule = Rule {
 const LEADING_SITES: usize = 4;
 
 fn check(facts: &Facts) -> Vec<Finding> {
-    facts.wrapping_offsets().iter().map(finding).collect()
+    of_kind(facts, HazardKind::KernelOffset).map(|it| report(it, facts.language())).collect()
 }
 
-fn finding(offsets: &WrappingOffsets) -> Finding {
-    let first = &offsets.first;
-    let mut finding =
-        Finding::new(offsets.confidence, first.span, message(&offsets.function, first))
-            .label(label(first.cause))
-            .help(help(offsets.language, first.cause))
-            .fix(fix(offsets));
-    if let Some(inside) = &first.inside {
+fn report(offsets: &Hazard, language: Language) -> Finding {
+    let mut finding = Finding::new(offsets.confidence, offsets.span, message(offsets))
+        .label(label(offsets.cause()))
+        .help(help(language, offsets.cause()))
+        .fix(fix(offsets));
+    if let Some(inside) = &offsets.inside {
         finding = finding.relate(Role::Note, inside.clone(), "the arithmetic is here");
     }
-    let site = |finding: Finding, other: &Offset| {
+    let site = |finding: Finding, (span, tensor): &(Span, String)| {
         finding.relate(
             Role::Site,
-            other.span,
-            format!("so can this offset into `{}`", other.tensor),
+            *span,
+            format!("so can this offset into {}", subject(tensor, "a buffer")),
         )
     };
-    finding = offsets.others.iter().take(LEADING_SITES).fold(finding, site);
+    finding = offsets.further.iter().take(LEADING_SITES).fold(finding, site);
     for place in &offsets.declarations {
         finding = finding.relate(Role::Declaration, place.clone(), "32 bits wide");
     }
-    finding = offsets.others.iter().skip(LEADING_SITES).fold(finding, site);
+    finding = offsets.further.iter().skip(LEADING_SITES).fold(finding, site);
     offsets.launch.into_iter().fold(finding, |finding, launch| {
         finding.relate(Role::Note, launch, "launched with this grid")
     })
 }
 
-fn message(kernel: &str, offset: &Offset) -> String {
-    let Offset { tensor, width, .. } = offset;
-    let (kind, bits) = if width.is_unsigned() { ("uint32", 32) } else { ("int32", 31) };
-    let action = match offset.cause {
-        Cause::Product => format!("computes an offset into `{tensor}` in {kind}"),
-        Cause::FlatIndex => format!("computes a flat index into `{tensor}` in {kind}"),
-        Cause::Running => format!("keeps a running offset into `{tensor}` in {kind}"),
-        Cause::Downcast => format!("narrows a 64-bit offset into `{tensor}` to {kind}"),
+fn message(offset: &Hazard) -> String {
+    let (tensor, width) = (subject(&offset.name, "a buffer"), offset.storage.width);
+    let (sign, bits) =
+        if width.is_unsigned() { ("u", width.bits()) } else { ("", width.bits() - 1) };
+    let kind = format!("{sign}int{}", width.bits());
+    let action = match offset.cause() {
+        Cause::Product => format!("computes an offset into {tensor} in {kind}"),
+        Cause::FlatIndex => format!("computes a flat index into {tensor} in {kind}"),
+        Cause::Running => format!("keeps a running offset into {tensor} in {kind}"),
+        Cause::Downcast => format!("narrows a 64-bit offset into {tensor} to {kind}"),
     };
-    let condition =
-        if offset.assumes_dtype { " if the index is loaded from an int32 table" } else { "" };
-    let shape = offset.shape.map_or(String::new(), |BreakingShape { count, unit, elements }| {
-        format!(": {} {unit} of {}", grouped(count.into()), grouped(elements.into()))
-    });
-    format!("`{kernel}` {action}{condition}, which wraps at 2^{bits} elements{shape}")
+    let assumes_dtype = offset.shows("loaded-index").and(offset.shows("width-in-doubt")).is_some();
+    let condition = if assumes_dtype { " if the index is loaded from an int32 table" } else { "" };
+    format!(
+        "`{}` {action}{condition}, which wraps at 2^{bits} elements{}",
+        offset.function,
+        example(offset)
+    )
 }
 
 fn label(cause: Cause) -> &'static str {
@@ -92,10 +95,11 @@ fn help(language: Language, cause: Cause) -> &'static str {
     }
 }
 
-fn fix(offsets: &WrappingOffsets) -> Option<Fix> {
-    (!offsets.widening.is_empty()).then(|| Fix {
+fn fix(offsets: &Hazard) -> Option<Fix> {
+    let (Remedy::Operands(edits) | Remedy::Types(edits)) = &offsets.remedy else { return None };
+    Some(Fix {
         safety: Safety::Unsafe,
         title: "cast the index to 64 bits, which may change the kernel's speed".into(),
-        edits: offsets.widening.clone(),
+        edits: edits.clone(),
     })
 }

@@ -1,13 +1,12 @@
 //! Bytes, samples, tokens or elements added up in a type that they outgrow.
 
+use widthlint_linter::Language;
+use widthlint_linter::analysis::hazard::{Hazard, HazardKind, Step};
 use widthlint_linter::analysis::{Cues, Facts};
 use widthlint_linter::report::{Finding, Rule};
 
 use crate::signatures;
-use crate::wording::{
-    Narrowed, breaking, confidence, narrowing_finding, subject, widening_fix, wider_type,
-    with_places,
-};
+use crate::wording::{breaking, finding, fix, of_kind, subject, widening_help};
 
 pub static RULE: Rule = Rule {
     name: "narrow-accumulator",
@@ -30,37 +29,28 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(facts: &Facts) -> Vec<Finding> {
-    let totals = facts.totals().into_iter().filter(|total| !total.is_counter).map(|total| {
-        let (name, storage) = (subject(&total.name, "this sum"), &total.storage);
-        let message = format!(
-            "{name} adds up {} in {}",
-            total.meaning.noun(),
-            breaking(storage, total.meaning)
-        );
-        let saturating = match facts.language() {
-            widthlint_linter::Language::Rust => {
-                ", or `saturating_add` if the total is only compared with a threshold"
-            }
-            _ => "",
-        };
-        let finding = Finding::new(confidence(total.is_doubtful), total.span, message)
-            .label("the total grows here")
-            .help(format!("{}{saturating}", wider_type(storage)))
-            .fix(widening_fix(storage, "its size in memory and in anything stored changes"));
-        with_places(finding, storage, &total.further)
-    });
-    let cast_afterwards =
-        facts.narrowings().into_iter().filter(|site| Narrowed::of(site) == Narrowed::Total).map(
-            |site| {
-                let message = format!(
-                    "a running total of {} is put in {}",
-                    site.meaning.noun(),
-                    breaking(&site.storage, site.meaning)
-                );
-                narrowing_finding(&site, message)
-                    .help(wider_type(&site.storage))
-                    .fix(widening_fix(&site.storage, "code that expects the old type may notice"))
-            },
-        );
-    totals.chain(cast_afterwards).collect()
+    of_kind(facts, HazardKind::Accumulator).map(|total| report(total, facts.language())).collect()
+}
+
+fn report(total: &Hazard, language: Language) -> Finding {
+    let breaks = breaking(total);
+    if total.step != Step::Total {
+        let of = if total.unit.is_empty() { "" } else { " of " };
+        return finding(total, format!("a running total{of}{} is put in {breaks}", total.unit))
+            .help(widening_help(total))
+            .fix(fix(total, "code that expects the old type may notice"));
+    }
+    let name = subject(&total.name, "this sum");
+    let message = match total.unit {
+        "" => format!("{name} is added up in {breaks}"),
+        unit => format!("{name} adds up {unit} in {breaks}"),
+    };
+    let saturating = match language {
+        Language::Rust => ", or `saturating_add` if the total is only compared with a threshold",
+        _ => "",
+    };
+    finding(total, message)
+        .label("the total grows here")
+        .help(format!("{}{saturating}", widening_help(total)))
+        .fix(fix(total, "its size in memory and in anything stored changes"))
 }

@@ -1,13 +1,11 @@
 //! A count over a whole run kept in a narrow tensor, field or shared value.
 
+use widthlint_linter::analysis::hazard::{Hazard, HazardKind, Step};
 use widthlint_linter::analysis::{Cues, Facts};
 use widthlint_linter::report::{Finding, Rule};
 
 use crate::signatures;
-use crate::wording::{
-    Narrowed, breaking, confidence, narrowing_finding, subject, widening_fix, wider_type,
-    with_places,
-};
+use crate::wording::{breaking, finding, fix, of_kind, subject, widening_help};
 
 pub static RULE: Rule = Rule {
     name: "narrow-counter",
@@ -28,35 +26,25 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-const WHO_NOTICES: &str = "checkpoints written from now on hold the new type";
-
 fn check(facts: &Facts) -> Vec<Finding> {
-    let counted = facts.totals().into_iter().filter(|total| total.is_counter).map(|total| {
-        let (name, storage) = (subject(&total.name, "this count"), &total.storage);
-        let message = format!(
-            "{name} counts {} in {}",
-            total.meaning.noun(),
-            breaking(storage, total.meaning)
-        );
-        let finding = Finding::new(confidence(total.is_doubtful), total.span, message)
-            .label("the count grows here")
-            .help(wider_type(storage))
-            .fix(widening_fix(storage, WHO_NOTICES));
-        with_places(finding, storage, &total.further)
-    });
-    let boxed =
-        facts.narrowings().into_iter().filter(|site| Narrowed::of(site) == Narrowed::Counter).map(
-            |site| {
-                let name = subject(&site.name, "this value");
-                let message = format!(
-                    "{name} counts {} and is put in {}",
-                    site.meaning.noun(),
-                    breaking(&site.storage, site.meaning)
-                );
-                narrowing_finding(&site, message)
-                    .help(wider_type(&site.storage))
-                    .fix(widening_fix(&site.storage, WHO_NOTICES))
-            },
-        );
-    counted.chain(boxed).collect()
+    of_kind(facts, HazardKind::Counter).map(report).collect()
+}
+
+fn report(count: &Hazard) -> Finding {
+    let counts = format!("counts {}", count.unit);
+    let (counts, breaks) = (counts.trim_end(), breaking(count));
+    let found = match count.step {
+        Step::Total => {
+            let name = subject(&count.name, "this count");
+            finding(count, format!("{name} {counts} in {breaks}")).label("the count grows here")
+        }
+        _ => {
+            let name = subject(&count.name, "this value");
+            let counts = if count.unit.is_empty() { "is a count" } else { counts };
+            finding(count, format!("{name} {counts} and is put in {breaks}"))
+        }
+    };
+    found
+        .help(widening_help(count))
+        .fix(fix(count, "checkpoints written from now on hold the new type"))
 }

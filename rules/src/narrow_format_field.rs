@@ -1,10 +1,11 @@
 //! A size written to or read from a narrow field of a file or message.
 
+use widthlint_linter::analysis::hazard::{Hazard, HazardKind, Step};
 use widthlint_linter::analysis::{Cues, Facts};
 use widthlint_linter::report::{Finding, Rule};
 
 use crate::signatures;
-use crate::wording::{Narrowed, breaking, narrowing_finding, subject};
+use crate::wording::{breaking, described, finding, fix, of_kind};
 
 pub static RULE: Rule = Rule {
     name: "narrow-format-field",
@@ -16,13 +17,14 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(facts: &Facts) -> Vec<Finding> {
-    let sites =
-        facts.narrowings().into_iter().filter(|site| Narrowed::of(site) == Narrowed::FormatField);
-    sites
-        .map(|site| {
-            let (name, verb) = (subject(&site.name, "this value"), if site.is_read { "read from" } else { "stored in" });
-            let message = format!("{name}, a number of {}, is {verb} a format's field of {}", site.meaning.noun(), breaking(&site.storage, site.meaning));
-            narrowing_finding(&site, message).help("refuse larger values with a clear error before writing, or give the format a new version with a 64-bit field")
-        })
-        .collect()
+    of_kind(facts, HazardKind::FormatField).map(report).collect()
+}
+
+fn report(field: &Hazard) -> Finding {
+    let verb = if field.step == Step::Read { "read from" } else { "stored in" };
+    let message = format!("{} is {verb} a format's field of {}", described(field), breaking(field));
+    finding(field, message).help(
+        "refuse larger values with a clear error before writing, or give the format a new version \
+         with a 64-bit field",
+    ).fix(fix(field, "its readers must change too"))
 }

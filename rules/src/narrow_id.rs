@@ -1,11 +1,11 @@
 //! Token ids, labels or embedding indices in a type smaller than their table.
 
-use widthlint_linter::analysis::sites::Narrowing;
-use widthlint_linter::analysis::{Cues, Facts, Quantity, Width};
+use widthlint_linter::analysis::hazard::{Hazard, HazardKind};
+use widthlint_linter::analysis::{Cues, Facts};
 use widthlint_linter::report::{Finding, Role, Rule};
 
 use crate::signatures;
-use crate::wording::{Narrowed, breaking, narrowing_finding, subject};
+use crate::wording::{breaking, finding, of_kind, subject};
 
 pub static RULE: Rule = Rule {
     name: "narrow-id",
@@ -24,41 +24,22 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(facts: &Facts) -> Vec<Finding> {
-    facts
-        .narrowings()
-        .into_iter()
-        .filter(|site| Narrowed::of(site) == Narrowed::Id)
-        .filter_map(report)
-        .collect()
+    of_kind(facts, HazardKind::Id).map(report).collect()
 }
 
-fn report(mut site: Narrowing) -> Option<Finding> {
-    // Label images are uint8 by convention, and few tasks have the classes to fill 16 bits.
-    let is_class = site.meaning.quantity == Quantity::ClassId && !site.is_instance;
-    site.is_doubtful |= is_class && site.storage.width != Width::Signed(8);
-    // Tokens in eight bits are the bytes of a text.
-    if site.meaning.quantity == Quantity::TokenId && site.storage.width.bits() == 8 {
-        return None;
-    }
-    let name = subject(&site.name, "this value");
-    let message = format!(
-        "{name} holds {} in {}",
-        site.meaning.noun(),
-        breaking(&site.storage, site.meaning)
-    );
-    let enough = if site.storage.width.bits() < 32 {
-        "a signed 32-bit type"
-    } else {
-        "a signed 64-bit type"
+fn report(ids: &Hazard) -> Finding {
+    let (name, unit) =
+        (subject(&ids.name, "this value"), if ids.unit.is_empty() { "ids" } else { ids.unit });
+    let help = match ids.storage.width {
+        width if width.is_float() => "keep positions in an integer type or in float32",
+        width if width.bits() < 32 => {
+            "use a signed 32-bit type, or choose the type from the size of the table"
+        }
+        _ => "use a signed 64-bit type, or choose the type from the size of the table",
     };
-    let finding = narrowing_finding(&site, message)
-        .help(format!("use {enough}, or choose the type from the size of the table"));
-    Some(match site.lookup {
-        Some(lookup) => finding.relate(
-            Role::Note,
-            lookup,
-            "a wrapped id selects the wrong row here, or ends in a device-side assert",
-        ),
-        None => finding,
+    let found = finding(ids, format!("{name} holds {unit} in {}", breaking(ids))).help(help);
+    ids.shows("lookup").into_iter().fold(found, |found, lookup| {
+        let message = "a wrapped id selects the wrong row here, or ends in a device-side assert";
+        found.relate(Role::Note, lookup.clone(), message)
     })
 }

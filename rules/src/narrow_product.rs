@@ -1,11 +1,11 @@
 //! Sizes multiplied, shifted or rounded up in 32 bits or fewer.
 
-use widthlint_linter::analysis::sites::Product;
+use widthlint_linter::analysis::hazard::{Hazard, HazardKind, Step};
 use widthlint_linter::analysis::{Cues, Facts, grouped};
-use widthlint_linter::report::{Confidence, Finding, Fix, Role, Rule, Safety};
+use widthlint_linter::report::{Finding, Role, Rule};
 
 use crate::signatures;
-use crate::wording::{breaking, confidence, with_places};
+use crate::wording::{breaking, finding, fix, of_kind};
 
 pub static RULE: Rule = Rule {
     name: "narrow-product",
@@ -28,12 +28,12 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(facts: &Facts) -> Vec<Finding> {
-    facts.products().into_iter().map(report).collect()
+    of_kind(facts, HazardKind::Product).map(report).collect()
 }
 
-fn report(product: Product) -> Finding {
-    let storage = &product.storage;
-    let breaks = breaking(storage, product.meaning);
+fn report(product: &Hazard) -> Finding {
+    let (storage, breaks) = (&product.storage, breaking(product));
+    let is_platform_default = product.shows("old-platform").is_some();
     let message = match product.constant {
         Some(value) => format!(
             "this constant is {}, but is computed in {}, which overflows at {}",
@@ -41,36 +41,33 @@ fn report(product: Product) -> Finding {
             storage.type_name,
             grouped(storage.width.limit())
         ),
-        None if product.is_platform_default => {
+        None if is_platform_default => {
             format!("on Windows before NumPy 2 this size is computed in {breaks}")
         }
-        None if product.is_rounding => format!("a size is rounded up in {breaks}"),
+        None if product.step == Step::Sum => {
+            format!("a size is added to or rounded up in {breaks}")
+        }
         None => format!("sizes are multiplied in {breaks}"),
     };
-    let help = match product.is_platform_default {
+    let help = match is_platform_default {
         true => "pass `dtype=np.int64`".into(),
+        false if storage.width.bits() == 64 => {
+            "convert an operand to a Python int or a float before the operation".into()
+        }
         false => format!(
             "convert an operand to {} before the operation, not the result after it",
             storage.wide_name
         ),
     };
-    let fix = (!product.widening.is_empty()).then(|| Fix {
-        safety: Safety::Safe,
-        title: "Widen before multiplying".into(),
-        edits: product.widening,
-    });
-    let confidence = if product.constant.is_some() {
-        Confidence::Certain
-    } else {
-        confidence(product.is_doubtful)
-    };
-    let finding = Finding::new(confidence, product.span, message)
-        .label(format!("{} bits wide", storage.width.bits()))
-        .help(help)
-        .fix(fix);
-    let finding = with_places(finding, storage, &product.further);
-    match product.widened.filter(|widened| !widened.contains(product.span)) {
-        Some(widened) => finding.relate(Role::Note, widened, "widened here, after it has wrapped"),
-        None => finding,
+    let fix = fix(product, "code that expects the old type may notice");
+    let found = finding(product, message).help(help).fix(fix);
+    match product
+        .shows("widened-late")
+        .filter(|it| it.file.is_none() && !it.span.contains(product.span))
+    {
+        Some(widened) => {
+            found.relate(Role::Note, widened.clone(), "widened here, after it has wrapped")
+        }
+        None => found,
     }
 }

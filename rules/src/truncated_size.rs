@@ -1,10 +1,11 @@
 //! A byte length, file offset or element count narrowed by a cast, declaration or dtype.
 
+use widthlint_linter::analysis::hazard::{Hazard, HazardKind, Step};
 use widthlint_linter::analysis::{Cues, Facts};
 use widthlint_linter::report::{Finding, Rule};
 
 use crate::signatures;
-use crate::wording::{Narrowed, breaking, narrowing_finding, subject, widening_fix, wider_type};
+use crate::wording::{breaking, described, finding, fix, of_kind, widening_help};
 
 pub static RULE: Rule = Rule {
     name: "truncated-size",
@@ -30,21 +31,12 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(facts: &Facts) -> Vec<Finding> {
-    let sites = facts.narrowings().into_iter().filter(|site| Narrowed::of(site) == Narrowed::Size);
-    sites
-        .map(|site| {
-            let name = subject(&site.name, "this value");
-            let message = format!(
-                "{name}, a number of {}, is narrowed to {}",
-                site.meaning.noun(),
-                breaking(&site.storage, site.meaning)
-            );
-            narrowing_finding(&site, message)
-                .help(format!(
-                    "{}, or check the size before it is narrowed",
-                    wider_type(&site.storage)
-                ))
-                .fix(widening_fix(&site.storage, "code that expects the old dtype may notice"))
-        })
-        .collect()
+    of_kind(facts, HazardKind::Size).map(report).collect()
+}
+
+fn report(size: &Hazard) -> Finding {
+    let verb = if size.step == Step::Narrowing { "narrowed to" } else { "kept in" };
+    finding(size, format!("{} is {verb} {}", described(size), breaking(size)))
+        .help(format!("{}, or check the size before it is narrowed", widening_help(size)))
+        .fix(fix(size, "code that expects the old type may notice"))
 }

@@ -1,14 +1,15 @@
-//! A torch uint16, uint32 or uint64 tensor that reaches pickle, a collective or saved state.
+//! An unsigned array, hash or seed that reaches a serializer which refuses it.
 
-use widthlint_linter::analysis::sites::{Serialization, Serializer};
+use widthlint_linter::analysis::sites::{Objection, Rejection, Serialization, Serializer};
 use widthlint_linter::analysis::{Cues, Facts};
 use widthlint_linter::report::{Confidence, Finding, Fix, Role, Rule, Safety};
 
 use crate::signatures;
+use crate::wording::{confidence, with_places};
 
 pub static RULE: Rule = Rule {
     name: "unsigned-serialization",
-    summary: "A torch uint16, uint32 or uint64 tensor that reaches pickle, a collective or saved state",
+    summary: "An unsigned array, hash or seed that reaches a serializer which refuses it",
     python_cues: &[Cues::NARROW_INTEGER, Cues::PICKLE],
     page: include_str!("unsigned_serialization.md"),
     signatures: &[
@@ -20,7 +21,37 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(facts: &Facts) -> Vec<Finding> {
-    facts.serializations().into_iter().filter_map(report).collect()
+    let tensors = facts.serializations().into_iter().filter_map(report);
+    tensors.chain(facts.rejections().iter().filter_map(report_rejection)).collect()
+}
+
+fn report_rejection(site: &Rejection) -> Option<Finding> {
+    let (name, format) = (&site.storage.type_name, site.format);
+    let (message, help) = match site.objection {
+        Objection::SignBit => (
+            format!("a hash or seed of 64 unsigned bits reaches {format}, whose integers are signed, so every value from 2^63 up fails"),
+            "store it as text or bytes, reinterpret it as a signed 64-bit integer, or keep 63 bits",
+        ),
+        Objection::NoBuiltin => (
+            format!("a {name} value is written as {format}, whose writer takes only Python's own types, at any size"),
+            "convert it with `int()`, or an array to a list; a signed dtype is refused too",
+        ),
+        Objection::UnsignedType => (
+            format!("a {name} column is written as {format}, which has no unsigned types, at any size"),
+            "convert it to int64 first",
+        ),
+        Objection::OldRelease => (
+            format!("a {name} tensor is saved, which {format} before 0.6.1 refuses, at any size"),
+            "use torch.int64, or require safetensors 0.6.1 and torch 2.3",
+        ),
+        Objection::MissingFromTable => (
+            "a tensor's dtype is looked up in a table that lacks uint16, uint32 and uint64, so saving one fails at any size".into(),
+            "add these dtypes to the table where torch has them, or ask the tensor, as with `element_size()`",
+        ),
+        _ => return None,
+    };
+    let finding = Finding::new(confidence(site.is_doubtful), site.span, message);
+    Some(with_places(finding.label("refused here").help(help), &site.storage, &[]))
 }
 
 fn report(site: Serialization) -> Option<Finding> {
@@ -36,9 +67,10 @@ fn report(site: Serialization) -> Option<Finding> {
         Serializer::LegacySave => {
             ("is saved in the legacy format, which cannot load it", Confidence::Certain)
         }
-        Serializer::TorchScriptOnnx => {
-            ("reaches ONNX export, whose TorchScript exporter refuses it", Confidence::Likely)
-        }
+        Serializer::TorchScriptOnnx => (
+            "reaches ONNX export, whose TorchScript exporter (the default before torch 2.9) refuses it",
+            Confidence::Likely,
+        ),
         Serializer::State => (
             "is part of saved state, and cannot be unpickled when a distributed checkpoint sends it",
             Confidence::Likely,
@@ -60,15 +92,15 @@ fn report(site: Serialization) -> Option<Finding> {
     let is_whole = edits.len() == site.tensors.len() && site.serializer != Serializer::FromNumPy;
     let fix = is_whole.then(|| Fix {
         safety: Safety::Unsafe,
-        title: "Use torch.int64; checkpoints hold the new type, and values from 2^63 up do not fit"
-            .into(),
+        title: "Use torch.int64; checkpoints written from now on hold the new type".into(),
         edits,
     });
     let finding =
         Finding::new(confidence, made.as_ref().map_or(site.sink, |(place, _)| place.span), message)
             .label(if made.is_some() { "unsigned from here" } else { "refused here" })
             .help(format!(
-                "use {}, or convert with `.item()` or `.tolist()` first",
+                "use {} on every side, or convert with `.item()` or `.tolist()` first, which also \
+                 keeps values from 2^63 up",
                 first.wide_name
             ))
             .fix(fix);

@@ -38,7 +38,7 @@ fn report(site: &Wrap) -> Finding {
             "convert to a signed type before the sentinel goes in",
         ),
         WrapKind::Negation => (
-            format!("a size in {name} is negated, which wraps at any size above 0"),
+            format!("a size in {name} is negated, which wraps or raises at any size above 0"),
             "convert it to a signed 64-bit type first",
         ),
         WrapKind::Difference => (

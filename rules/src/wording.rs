@@ -1,12 +1,17 @@
 //! Phrases and places that the width rules share.
 
 use widthlint_linter::Span;
-use widthlint_linter::analysis::sites::{Narrowing, Storage};
-use widthlint_linter::analysis::{Library, Meaning};
+use widthlint_linter::analysis::hazard::{Hazard, HazardKind, Remedy};
+use widthlint_linter::analysis::sites::Storage;
+use widthlint_linter::analysis::{Facts, Library};
 use widthlint_linter::report::{Confidence, Finding, Fix, Role, Safety};
 
 pub fn confidence(is_doubtful: bool) -> Confidence {
     if is_doubtful { Confidence::Possible } else { Confidence::Likely }
+}
+
+pub fn of_kind<'f>(facts: &'f Facts, kind: HazardKind) -> impl Iterator<Item = &'f Hazard> {
+    facts.hazards().iter().filter(move |hazard| hazard.kind == kind)
 }
 
 /// `` `name` ``, or `fallback` for a value without one.
@@ -14,19 +19,32 @@ pub fn subject(name: &str, fallback: &str) -> String {
     if name.is_empty() { fallback.into() } else { format!("`{name}`") }
 }
 
+/// "`size`, a number of bytes,".
+pub fn described(hazard: &Hazard) -> String {
+    let name = subject(&hazard.name, "this value");
+    if hazard.unit.is_empty() { name } else { format!("{name}, a number of {},", hazard.unit) }
+}
+
 /// "u32, which overflows at 4 GiB".
-pub fn breaking(storage: &Storage, meaning: Meaning) -> String {
+pub fn breaking(hazard: &Hazard) -> String {
+    let storage = &hazard.storage;
     let verb = if storage.width.is_float() { "stops counting" } else { "overflows" };
     let unwritten = if storage.is_unwritten { " (the default dtype)" } else { "" };
     format!(
-        "{}{unwritten}, which {verb} at {}",
+        "{}{unwritten}, which {verb} at {}{}",
         storage.type_name,
-        meaning.amount(storage.width.limit())
+        hazard.limit(),
+        example(hazard)
     )
 }
 
+/// ", as with `rows` = 524,288 and `width` = 4,096".
+pub fn example(hazard: &Hazard) -> String {
+    hazard.example.as_ref().map_or(String::new(), |sizes| format!(", {sizes}"))
+}
+
 /// How to get a type that holds it. Never an unsigned torch dtype, nor int64 for JAX without x64.
-pub fn wider_type(storage: &Storage) -> String {
+fn wider_type(storage: &Storage) -> String {
     match storage.library {
         Some(Library::Jax) => "keep it in a Python int outside jitted code, or in two 32-bit words; JAX ignores int64 unless x64 is enabled".into(),
         Some(Library::Standard) => "use a 64-bit type code, such as `q`".into(),
@@ -46,42 +64,42 @@ pub fn with_places(mut finding: Finding, storage: &Storage, further: &[Span]) ->
     finding.with_sites(further.iter().copied(), "here too")
 }
 
-/// The fix that widens the storage. `who_notices` ends its title.
-pub fn widening_fix(storage: &Storage, who_notices: &str) -> Option<Fix> {
-    (!storage.widening.is_empty()).then(|| Fix {
-        safety: Safety::Unsafe,
-        title: format!("Widen it to {}; {who_notices}", storage.wide_name),
-        edits: storage.widening.clone(),
-    })
-}
-
-/// The rule that a narrowing belongs to, so that no two report it.
-#[derive(PartialEq, Eq)]
-pub enum Narrowed {
-    Id,
-    FormatField,
-    Counter,
-    Total,
-    Size,
-}
-
-impl Narrowed {
-    pub fn of(site: &Narrowing) -> Self {
-        match site.meaning {
-            meaning if meaning.is_id() => Self::Id,
-            _ if site.is_format_field => Self::FormatField,
-            _ if site.is_total && !site.storage.width.is_float() => Self::Total,
-            meaning if meaning.is_count() => Self::Counter,
-            _ => Self::Size,
-        }
+/// How to widen what holds it, or why that takes more than one edit.
+pub fn widening_help(hazard: &Hazard) -> String {
+    let wider = wider_type(&hazard.storage);
+    match hazard.remedy {
+        Remedy::BothSides => format!(
+            "this type describes bytes that other code reads or writes, so change both sides \
+             together and {wider}"
+        ),
+        _ => wider,
     }
 }
 
-pub fn narrowing_finding(site: &Narrowing, message: String) -> Finding {
-    let label = format!("{} bits wide", site.storage.width.bits());
+/// `who_notices` ends the title of a fix that changes a type.
+pub fn fix(hazard: &Hazard, who_notices: &str) -> Option<Fix> {
+    let Storage { type_name, wide_name, .. } = &hazard.storage;
+    let (safety, title, edits) = match &hazard.remedy {
+        Remedy::Operands(edits) => (Safety::Safe, "Widen before multiplying".into(), edits),
+        Remedy::Types(edits) => {
+            (Safety::Unsafe, format!("Widen it to {wide_name}; {who_notices}"), edits)
+        }
+        Remedy::Check(edits) => {
+            let title = format!("Check the conversion; what does not fit {type_name} then panics");
+            (Safety::Unsafe, title, edits)
+        }
+        _ => return None,
+    };
+    Some(Fix { safety, title, edits: edits.clone() })
+}
+
+/// With its width as its label, its declaration and its further sites.
+pub fn finding(hazard: &Hazard, message: String) -> Finding {
+    let label = format!("{} bits wide", hazard.storage.width.bits());
+    let further: Vec<_> = hazard.further.iter().map(|(span, _)| *span).collect();
     with_places(
-        Finding::new(confidence(site.is_doubtful), site.span, message).label(label),
-        &site.storage,
-        &site.further,
+        Finding::new(hazard.confidence, hazard.span, message).label(label),
+        &hazard.storage,
+        &further,
     )
 }

@@ -2,6 +2,8 @@
 
 pub mod check;
 pub mod completions;
+pub mod explain;
+pub mod forecast;
 pub mod rule;
 mod session;
 pub mod triage;

@@ -1,4 +1,4 @@
-//! Checking many files at once: what `check` and `triage` share.
+//! Checking many files at once: what the commands that read code share.
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -9,11 +9,12 @@ use anyhow::{Error, Result};
 use indicatif::{ProgressBar, ProgressDrawTarget};
 use rayon::prelude::*;
 use widthlint_linter::project::{
-    Config, Discovery, FileReport, Options, Project, ScaleChoice, SettingsError, Skip,
+    Config, Discovery, Disk, FileReport, Options, Project, ScaleChoice, SettingsError, Skip,
     SourceProvider, absolute,
 };
 use widthlint_rules::RULES;
 
+use crate::args::SettingsArgs;
 use crate::paths::Origin;
 use crate::streams;
 
@@ -38,6 +39,13 @@ impl Session {
         }
         let project = Project::new(provider, RULES, options).map_err(|error| shown(cwd, error))?;
         Ok(Self { project: project.with_scale(scale), cwd: cwd.clone() })
+    }
+
+    /// On the disk's files, with no option but those of the settings.
+    pub fn plain(settings: &SettingsArgs) -> Result<Self> {
+        let cwd = Origin::working_directory()?;
+        let options = Options { config: settings.config(), ..Options::default() };
+        Self::new(&cwd, Arc::new(Disk), options, &settings.scale.choice(&cwd)?)
     }
 
     /// Absolute. No paths stand for the working directory.

@@ -9,7 +9,7 @@ use miette::{
 };
 use widthlint_linter::report::{Confidence, Diagnostic, Location, Position, Safety};
 
-use super::{Report, headline};
+use super::{Report, grounds, headline};
 use crate::escape::printable;
 use crate::paths::Origin;
 
@@ -26,7 +26,7 @@ pub(super) fn render(report: &Report, has_colour: bool) -> String {
     let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false);
     let mut text = String::new();
     for finding in &report.findings {
-        let drawing = Drawing::new(report.cwd, finding);
+        let drawing = Drawing::new(report, finding);
         handler.render_report(&mut text, &drawing).expect("every label lies in an excerpt");
         text.push('\n');
     }
@@ -38,6 +38,7 @@ pub(super) fn render(report: &Report, has_colour: bool) -> String {
 #[derive(Debug)]
 struct Drawing<'a> {
     finding: &'a Diagnostic,
+    grounds: Vec<(&'static str, String)>,
     code: String,
     excerpts: Vec<Excerpt>,
 }
@@ -52,8 +53,15 @@ struct Excerpt {
 }
 
 impl<'a> Drawing<'a> {
-    fn new(cwd: &Origin, finding: &'a Diagnostic) -> Self {
-        let mut drawing = Self { finding, code: String::new(), excerpts: Vec::new() };
+    fn new(report: &Report, finding: &'a Diagnostic) -> Self {
+        let cwd = report.cwd;
+        let grounds = report.grounds(finding).map(|it| grounds::lines(cwd, it, &finding.location));
+        let mut drawing = Self {
+            finding,
+            grounds: grounds.unwrap_or_default(),
+            code: String::new(),
+            excerpts: Vec::new(),
+        };
         drawing.add(cwd, &finding.location, &finding.label);
         for related in finding.related.iter().take(MAX_RELATED_PLACES) {
             drawing.add(cwd, &related.location, &related.message);
@@ -153,6 +161,7 @@ impl miette::Diagnostic for Drawing<'_> {
             Safety::Safe => format!("with --fix: {}", fix.title),
             Safety::Unsafe => format!("with --fix --unsafe-fixes: {}", fix.title),
         }));
+        lines.extend(self.grounds.iter().map(|(title, text)| format!("{title}: {text}")));
         if related.len() > MAX_RELATED_PLACES {
             lines.push(format!("--output-format json lists all {} related places", related.len()));
         }

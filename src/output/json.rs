@@ -4,8 +4,7 @@ use serde::Serialize;
 use widthlint_linter::Span;
 use widthlint_linter::report::{Confidence, Diagnostic, Safety, Source};
 
-use super::{Report, json_document};
-use crate::paths::Origin;
+use super::{Report, grounds, json_document};
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -26,6 +25,8 @@ struct Finding<'a> {
     cell: Option<u32>,
     related: Vec<Related<'a>>,
     fix: Option<Fix<'a>>,
+    #[serde(flatten)]
+    grounds: grounds::Fields<'a>,
 }
 
 #[derive(Serialize)]
@@ -72,15 +73,15 @@ pub(super) fn render(report: &Report) -> String {
     let skipped = report.skipped.iter();
     json_document(&Document {
         version: 1,
-        findings: report.findings.iter().map(|found| finding(report.cwd, found)).collect(),
+        findings: report.findings.iter().map(|found| finding(report, found)).collect(),
         skipped: skipped
             .map(|(path, reason)| Skipped { path: report.cwd.text(path), reason })
             .collect(),
     })
 }
 
-fn finding<'a>(cwd: &Origin, found: &'a Diagnostic) -> Finding<'a> {
-    let source = &found.location.source;
+fn finding<'a>(report: &Report<'a>, found: &'a Diagnostic) -> Finding<'a> {
+    let (cwd, source) = (report.cwd, &found.location.source);
     let related = found.related.iter().map(|related| {
         let (range, cell) = locate(&related.location.source, related.location.span);
         let path = cwd.text(related.location.source.path());
@@ -104,6 +105,7 @@ fn finding<'a>(cwd: &Origin, found: &'a Diagnostic) -> Finding<'a> {
         cell,
         related: related.collect(),
         fix,
+        grounds: report.grounds(found).map(|it| grounds::Fields::new(cwd, it)).unwrap_or_default(),
     }
 }
 

@@ -4,14 +4,16 @@ pub mod concise;
 mod full;
 mod github;
 mod gitlab;
+pub mod grounds;
 mod json;
 mod sarif;
 pub mod statistics;
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
 use widthlint_linter::project::FileReport;
-use widthlint_linter::report::{Confidence, Diagnostic, Location};
+use widthlint_linter::report::{Confidence, Details, Diagnostic, Grounds, Location};
 
 use crate::args::Format;
 use crate::escape::{printable, printable_json};
@@ -23,14 +25,23 @@ pub struct Report<'a> {
     pub findings: Vec<&'a Diagnostic>,
     /// The files that could not be checked, each with the reason.
     pub skipped: Vec<(&'a Path, String)>,
+    details: &'a HashMap<PathBuf, Details>,
 }
 
 impl<'a> Report<'a> {
-    pub fn new(cwd: &'a Origin, files: &'a [FileReport]) -> Self {
+    pub fn new(
+        cwd: &'a Origin,
+        files: &'a [FileReport],
+        details: &'a HashMap<PathBuf, Details>,
+    ) -> Self {
         let skipped =
             files.iter().filter_map(|file| Some((&*file.path, file.skipped.as_ref()?.to_string())));
         let findings = files.iter().flat_map(|file| &file.findings);
-        Self { cwd, findings: findings.collect(), skipped: skipped.collect() }
+        Self { cwd, findings: findings.collect(), skipped: skipped.collect(), details }
+    }
+
+    fn grounds(&self, finding: &Diagnostic) -> Option<&'a Grounds> {
+        self.details.get(&**finding.location.source.path())?.grounds(finding)
     }
 }
 
@@ -51,7 +62,7 @@ fn headline(finding: &Diagnostic) -> String {
     format!("{}: {}{doubt}", finding.rule.name, printable(&finding.message))
 }
 
-fn json_document(value: &impl serde::Serialize) -> String {
+pub fn json_document(value: &impl serde::Serialize) -> String {
     let json = serde_json::to_string_pretty(value).expect("strings and numbers serialise");
     printable_json(&json) + "\n"
 }

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
-use widthlint_linter::report::{Confidence, Diagnostic, Location, Rule};
+use widthlint_linter::report::{Confidence, Diagnostic, Grounds, Location, Rule};
 use widthlint_rules::RULES;
 
-use super::{Mark, Report, json_document, message_with_cell};
+use super::{Mark, Report, grounds, json_document, message_with_cell};
 use crate::escape::printable;
 use crate::paths::Origin;
 
@@ -42,7 +42,7 @@ pub(super) fn render(report: &Report) -> String {
                 "executionSuccessful": report.skipped.is_empty(),
                 "toolExecutionNotifications": Value::from_iter(notifications),
             }],
-            "results": Value::from_iter(report.findings.iter().map(|found| result(&root, found))),
+            "results": Value::from_iter(report.findings.iter().map(|found| result(&root, found, report.grounds(found)))),
         }],
     }))
 }
@@ -59,7 +59,7 @@ fn descriptor(rule: &Rule) -> Value {
     })
 }
 
-fn result(root: &Origin, finding: &Diagnostic) -> Value {
+fn result(root: &Origin, finding: &Diagnostic, grounds: Option<&Grounds>) -> Value {
     let related = finding.related.iter().zip(1..).map(|(related, id)| {
         json!({
             "id": id,
@@ -67,13 +67,21 @@ fn result(root: &Origin, finding: &Diagnostic) -> Value {
             "physicalLocation": physical_location(root, &related.location),
         })
     });
+    // Viewers show the message, and leave the properties to scripts.
+    let mut text = format!("{}\nhelp: {}", message_with_cell(finding), printable(&finding.help));
+    for (title, line) in grounds.iter().flat_map(|it| grounds::lines(root, it, &finding.location)) {
+        text += &format!("\n{title}: {}", printable(&line));
+    }
+    let mut properties =
+        json!(grounds.map(|it| grounds::Fields::new(root, it)).unwrap_or_default());
+    properties["confidence"] = json!(finding.confidence);
     json!({
         "ruleId": finding.rule.name,
         "level": if finding.confidence == Confidence::Possible { "warning" } else { "error" },
-        "message": message(&format!("{}\nhelp: {}", message_with_cell(finding), printable(&finding.help))),
+        "message": message(&text),
         "locations": [{"physicalLocation": physical_location(root, &finding.location)}],
         "relatedLocations": Value::from_iter(related),
-        "properties": {"confidence": finding.confidence},
+        "properties": properties,
     })
 }
 

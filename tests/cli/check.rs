@@ -47,11 +47,11 @@ fn flags_choose_rules_confidence_and_settings() {
 
 #[test]
 fn a_named_file_escapes_the_excludes_unless_they_are_forced() {
-    let project = Scratch::with(&[("vendor/a.rs", TOTAL)]);
-    assert_eq!(project.places("--exclude vendor"), NONE);
-    assert_eq!(project.places("--exclude vendor vendor/a.rs"), ["vendor/a.rs:7"]);
+    let project = Scratch::with(&[("tools/a.rs", TOTAL)]);
+    assert_eq!(project.places("--exclude tools"), NONE);
+    assert_eq!(project.places("--exclude tools tools/a.rs"), ["tools/a.rs:7"]);
     project
-        .run("check --exclude vendor --force-exclude vendor/a.rs")
+        .run("check --exclude tools --force-exclude tools/a.rs")
         .exits(0)
         .tells("no file was checked");
 }

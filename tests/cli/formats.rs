@@ -51,7 +51,7 @@ fn json_has_the_documented_fields_and_counts_characters() {
     let finding = &document["findings"][0];
     assert_eq!(
         keys(finding),
-        "cell column confidence end_column end_line fix help line message path related rule"
+        "cell column confidence end_column end_line evidence fix help line message path related rule size"
     );
     let range = ["line", "column", "end_line", "end_column", "cell"].map(|key| &finding[key]);
     assert_eq!(json!(range), json!([7, 9, 7, 46, null]));

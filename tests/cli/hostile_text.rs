@@ -51,6 +51,19 @@ fn no_format_lets_it_act() {
 }
 
 #[test]
+fn neither_a_forecast_nor_an_explanation_lets_it_act() {
+    let project = hostile_project();
+    for command in ["forecast", "explain code.rs:7"] {
+        for format in ["full", "json"] {
+            let outcome = project.run(&format!("{command} --output-format {format}"));
+            outcome.prints("forged");
+            assert_inert(&outcome.stdout);
+            assert_inert(&outcome.stderr);
+        }
+    }
+}
+
+#[test]
 fn machines_get_the_true_names() {
     let project = Scratch::with(&NAMES.map(|name| (name, TOTAL)));
     assert_eq!(project.places(""), NAMES.map(|name| format!("{name}:7")));

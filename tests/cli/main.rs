@@ -2,7 +2,10 @@
 
 mod baseline;
 mod check;
+mod evidence;
+mod explain;
 mod fix;
+mod forecast;
 mod formats;
 mod hostile_text;
 mod limits;

@@ -48,7 +48,7 @@ fn every_command_names_the_fault_of_a_bad_option() {
         ("model=.", "has no config.json"),
         ("model=half.json", "is not JSON"),
     ] {
-        for command in ["check", "triage run.log", "server"] {
+        for command in ["check", "forecast", "explain a.py:1", "triage run.log", "server"] {
             let outcome = project.run(&format!("{command} --scale {assignment}"));
             outcome.exits(2).tells("--scale: ").tells(cause);
         }

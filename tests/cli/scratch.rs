@@ -46,6 +46,25 @@ void record(Stats& stats, const at::Tensor& tensor) {
 }
 ";
 
+/// Offsets by the vocabulary on line 8, by the hidden width on 9 and by `n_slabs` on 10.
+pub const KERNEL: &str = "\
+import triton
+import triton.language as tl
+
+
+@triton.jit
+def clear(logits_ptr, x_ptr, y_ptr, vocab_size, hidden_size, n_slabs):
+    row = tl.program_id(0)
+    tl.store(logits_ptr + row * vocab_size, 0)
+    tl.store(x_ptr + row * hidden_size, 0)
+    tl.store(y_ptr + row * n_slabs * hidden_size, 0)
+
+
+def launch(logits, x, y, num_tokens, vocab_size, hidden_size, n_slabs):
+    clear[(num_tokens,)](logits, x, y, vocab_size, hidden_size, n_slabs)
+";
+pub const MODEL: &str = "--scale hidden=7168 --scale vocabulary=151,936";
+
 /// `COUNTER` in the second cell of a notebook, its line 4 on line 6 of the file.
 pub fn notebook() -> String {
     let lines: Vec<_> =

@@ -40,7 +40,7 @@ fn a_safe_fix_is_preferred_and_removes_the_finding() {
     let action = quick_fix(&mut editor, "frame.rs", &text, "Fix: ");
     assert_eq!(action["isPreferred"], true);
     let fixed = apply(&text, &action);
-    assert!(fixed.contains("/* 😀 */ let bytes = ") && fixed.contains("height"), "{fixed}");
+    assert!(fixed.contains("/* 😀 */ let bytes = ") && fixed.contains("hidden"), "{fixed}");
     assert!(editor.edit("frame.rs", &fixed).is_empty());
 }
 
@@ -57,7 +57,7 @@ fn an_unsafe_fix_says_so_and_is_left_out_of_fix_all() {
 fn fix_all_mends_every_safe_finding() {
     let mut editor = Editor::new();
     let other =
-        PRODUCT.replace("frame", "batch").replace("width", "rows").replace("height", "cols");
+        PRODUCT.replace("frame", "batch").replace("slots", "rows").replace("hidden", "cols");
     let text = PRODUCT.to_owned() + &other;
     assert_eq!(editor.open("frame.rs", &text).len(), 2);
     assert!(actions(&mut editor, "frame.rs", &top(), json!(["quickfix", "source.fix"])).is_empty());
@@ -93,7 +93,7 @@ fn a_suppression_silences_its_finding_and_changes_no_code() {
 fn a_suppression_leaves_the_next_finding_alone() {
     let mut editor = Editor::new();
     let text = PRODUCT
-        .replace("    bytes\n", "    let size = (height * width) as u64;\n    bytes + size\n");
+        .replace("    bytes\n", "    let size = (hidden * slots) as u64;\n    bytes + size\n");
     let suppressed = apply(&text, &quick_fix(&mut editor, "frame.rs", &text, "Suppress "));
     assert_eq!(brief(&editor.edit("frame.rs", &suppressed)), ["narrow-product:3"]);
 }
@@ -112,7 +112,7 @@ fn each_site_of_a_finding_can_be_suppressed_on_its_own() {
     let mut editor = Editor::new();
     let text = PRODUCT.to_owned() + &PRODUCT.replace("frame", "tile").replace("* h", "*  h");
     editor.open("frame.rs", &text);
-    let at = position_of(&text, "*  height");
+    let at = position_of(&text, "*  hidden");
     let range = json!({"start": at, "end": at});
     let suppress = actions(&mut editor, "frame.rs", &range, json!(["quickfix"])).pop().unwrap();
     let suppressed = apply(&text, &suppress);

@@ -32,7 +32,7 @@ fn a_hazard_says_where_it_breaks_in_each_language() {
     let (mut editor, _) =
         Editor::with(json!({"textDocument": {"hover": {"contentFormat": ["markdown"]}}}));
     for (name, text, part) in [
-        ("frame.rs", PRODUCT, "* height"),
+        ("frame.rs", PRODUCT, "* hidden"),
         ("sampler.py", COUNTER, "(self.consumed"),
         ("scale.cu", KERNEL, "* hidden"),
     ] {
@@ -42,6 +42,18 @@ fn a_hazard_says_where_it_breaks_in_each_language() {
             assert!(words(&hover).contains(part), "{hover}");
         }
     }
+}
+
+#[test]
+fn a_hazard_and_a_wait_give_their_evidence() {
+    let mut editor = Editor::new();
+    let offset = hover(&mut editor, "scale.cu", KERNEL, "* hidden");
+    for part in ["Verdict: shown as `kernel-offset`", "Size: `batch-tokens * hidden`", "For: "] {
+        assert!(words(&offset).contains(part), "{offset}");
+    }
+    let spin = "pub fn wait(ready: &AtomicBool) {\n    while !ready.load(Ordering::Acquire) {}\n}";
+    let wait = hover(&mut editor, "wait.rs", spin, "while");
+    assert!(words(&wait).contains("For: the thread keeps its core"), "{wait}");
 }
 
 #[test]

@@ -10,8 +10,8 @@ mod workspace;
 
 /// `narrow-product` on line 1, with a safe fix.
 const PRODUCT: &str = "\
-pub fn frame_bytes(width: u32, height: u32) -> u64 {
-    let bytes = (width * height) as u64;
+pub fn frame_bytes(slots: u32, hidden: u32) -> u64 {
+    let bytes = (slots * hidden) as u64;
     bytes
 }
 ";

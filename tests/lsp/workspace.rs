@@ -9,10 +9,10 @@ use crate::{PRODUCT, TOKEN_IDS};
 const FOUND: [&str; 1] = ["narrow-product:1"];
 const IGNORE: &str = "ignore = [\"narrow-product\"]\n";
 
-const SHAPE: &str = "pub struct Shape {\n    pub width: u32,\n    pub height: u32,\n}\n";
+const SHAPE: &str = "pub struct Shape {\n    pub slots: u32,\n    pub hidden: u32,\n}\n";
 const USES_SHAPE: &str = "\
 pub fn frame_bytes(shape: &crate::shape::Shape) -> u64 {
-    let bytes = (shape.width * shape.height) as u64;
+    let bytes = (shape.slots * shape.hidden) as u64;
     bytes
 }
 ";

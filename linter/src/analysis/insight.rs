@@ -1,12 +1,18 @@
-//! What the analysis knows of one integer, in words, for the editor.
+//! What the analysis knows of one integer, in words, for the editor and for `explain`.
 
-use super::Facts;
-use super::meaning::{Basis, grouped};
+use rustc_hash::FxHashSet;
+
 use super::resolve::Found;
 use super::value::{Form, Value};
-use super::width::Width;
+use super::{Facts, Sighting, Support};
 use crate::Span;
+use crate::domain::meaning::{amount, grouped};
+use crate::domain::measure::{Basis, Extent};
+use crate::domain::{Measure, Width};
+use crate::ir::Kind;
 use crate::library::numbers::spell;
+
+const ONLY_HELD: &str = "it is only held or read here, and is judged where it is computed";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Insight {
@@ -31,10 +37,7 @@ impl<'a> Facts<'a> {
         for record in &file.module.records {
             for field in record.fields.iter().filter(|field| covers(field.span)) {
                 let value = self.query.field_type(Found { file, item: record }, field, &[]).core();
-                candidates.push((
-                    field.span,
-                    Value { meaning: self.query.name_meaning(&field.name), ..value },
-                ));
+                candidates.push((field.span, Value { name: &field.name, ..value }));
             }
         }
         for item in file.module.constants.iter().filter(|constant| covers(constant.span)) {
@@ -45,42 +48,100 @@ impl<'a> Facts<'a> {
         candidates.into_iter().take(2).find_map(|(span, value)| self.put_in_words(span, &value))
     }
 
+    /// The narrow integers that start in the span and are not among the sites.
+    pub(super) fn other_integers(&self, within: Span, sites: &[Sighting]) -> Vec<Sighting> {
+        let (query, sizer) = (&self.query, self.sizer());
+        let is_here = |span: Span| (within.start..within.end).contains(&span.start);
+        let mut all: Vec<(Span, Value, &str)> = Vec::new();
+        for function in &self.functions {
+            let bindings = function.bindings.iter().filter(|(span, _)| is_here(*span));
+            all.extend(bindings.map(|(span, value)| (*span, *value, ONLY_HELD)));
+            for (id, node) in function.body.nodes().filter(|(_, node)| is_here(node.span)) {
+                let is_candidate = function.notes.candidates.iter().any(|it| it.span == node.span);
+                let reason = match node.kind {
+                    _ if is_candidate => "no call in the project gives it a value that can wrap",
+                    Kind::Path { .. } | Kind::Field { .. } | Kind::Index { .. } => ONLY_HELD,
+                    Kind::Binary { .. } | Kind::Cast { .. } | Kind::Call { .. } => {
+                        "it is no product, narrowing or total that can pass its type"
+                    }
+                    _ => continue,
+                };
+                all.push((node.span, *function.value(id), reason));
+            }
+        }
+        let file = query.resolver.checked;
+        for record in &file.module.records {
+            for field in record.fields.iter().filter(|field| is_here(field.span)) {
+                let value = query.field_type(Found { file, item: record }, field, &[]).core();
+                all.push((field.span, Value { name: &field.name, ..value }, ONLY_HELD));
+            }
+        }
+        for item in file.module.constants.iter().filter(|constant| is_here(constant.span)) {
+            all.push((item.span, query.constant(Found { file, item }), ONLY_HELD));
+        }
+        all.sort_by_key(|(span, ..)| *span);
+
+        let text = |span: Span| query.text.get(span.range());
+        let mut seen: FxHashSet<_> = sites.iter().map(|site| text(site.span)).collect();
+        let sighting = |(span, value, reason): (Span, Value<'a>, &str)| {
+            let value = if let Form::Atomic(inner) = value.form { *inner } else { value };
+            let width = value.width.filter(|it| it.is_narrow() && !it.is_float())?;
+            if !value.is_scalar() || !seen.insert(text(span)) {
+                return None;
+            }
+            let (storage, high) =
+                (self.storage(width, value.library, value.decided), value.range.high);
+            let estimate = sizer.estimate(query.size(&value));
+            let is_sized = estimate.basis() > Basis::Nothing;
+            let size = is_sized.then(|| sizer.formula(&estimate, width.max()));
+            Some(Sighting {
+                span,
+                dismissal: Some(match high < width.max() / 2 {
+                    true => {
+                        format!("constants, types and guards keep it at most {}", grouped(high))
+                    }
+                    false => reason.into(),
+                }),
+                width: format!("{} ({} bits)", storage.type_name, width.bits()),
+                decided: storage.decided.map(|(place, _)| place),
+                support: Support { size, evidence: Vec::new() },
+                ..Sighting::default()
+            })
+        };
+        all.into_iter().filter_map(sighting).collect()
+    }
+
     fn put_in_words(&self, span: Span, value: &Value<'a>) -> Option<Insight> {
         let value = if let Form::Atomic(inner) = value.form { inner } else { value };
-        let is_known = value.width.is_some()
-            || value.meaning.is_some_and(|meaning| !meaning.is_guess())
-            || value.is_constant();
+        let estimate = self.sizer().estimate(self.query.own_size(value));
+        let is_sized = estimate.basis() > Basis::Nothing && !value.is_constant();
+        let is_known =
+            value.width.is_some() || estimate.basis() >= Basis::Name || value.is_constant();
         if !value.is_scalar() || !is_known {
             return None;
         }
-        let meaning = value.meaning.filter(|_| !value.is_constant());
-        let amount =
-            |count: i128| meaning.map_or_else(|| grouped(count), |meaning| meaning.amount(count));
-        let scale = &self.query.assumptions.scale;
+        let only = estimate.only().filter(|_| is_sized);
+        let noun = only.map_or("", |only| only.measure.noun());
         let proved =
             Some(value.range.high).filter(|high| *high < value.width.map_or(i128::MAX, Width::max));
-        let (high, reach) = match (proved, meaning) {
-            (Some(high), _) if value.is_constant() => {
+        let usual = estimate.usual() as i128;
+        let (high, reach) = match proved {
+            Some(high) if value.is_constant() => {
                 (Some(high), Some(format!("exactly {}, a constant", grouped(high))))
             }
-            (Some(high), _) if meaning.is_none_or(|meaning| high <= meaning.reach(scale)) => (
+            Some(high) if !is_sized || high <= usual => (
                 Some(high),
                 Some(format!(
                     "at most {}, by the constants, types and guards before it",
-                    amount(high)
+                    amount(high, noun)
                 )),
             ),
-            (_, Some(meaning)) => {
-                let why = meaning.scale(scale).0.map_or_else(
-                    || "as it is small or capped by a limit".into(),
-                    |key| format!("by `{key}` under `[scale]`"),
-                );
-                let reach = if meaning.is_small() {
-                    format!("not far, {why}")
-                } else {
-                    format!("up to {}, {why}", amount(meaning.reach(scale)))
+            _ if is_sized => {
+                let why = match only.and_then(|only| only.measure.key()) {
+                    Some(key) => format!("by `{key}` under `[scale]`"),
+                    None => format!("as `{}`", self.sizer().formula(&estimate, 0)),
                 };
-                (Some(meaning.reach(scale)), Some(reach))
+                (Some(usual), Some(format!("up to {}, {why}", amount(usual, noun))))
             }
             _ => (None, None),
         };
@@ -89,25 +150,22 @@ impl<'a> Facts<'a> {
             width: value.width.map(|width| {
                 format!("{} ({} bits)", spell(self.language(), value.library, width), width.bits())
             }),
-            counts: meaning.filter(|meaning| !meaning.is_small()).map(|meaning| {
-                let lifetime = match (meaning.is_count(), meaning.is_lasting) {
-                    (true, true) => " over a run or dataset",
-                    (true, false) => " of one batch",
+            counts: only.filter(|_| !noun.is_empty()).map(|only| {
+                let lifetime = match only.measure {
+                    Measure::Samples | Measure::Tokens | Measure::Steps => " over a run or dataset",
+                    measure if measure.extent() == Extent::User && !measure.is_id() => {
+                        " of one batch"
+                    }
                     _ => "",
                 };
-                let basis = match meaning.basis {
-                    Basis::Guess => "a guess",
-                    Basis::Name => "by its name",
-                    Basis::Source => "by where it comes from",
-                };
-                format!("{}{lifetime} ({basis})", meaning.noun())
+                format!("{noun}{lifetime} ({})", only.basis.in_words())
             }),
             reach,
             breaks_at: value.width.filter(|width| !width.is_wide()).map(|width| {
                 let is_beyond = high.is_some_and(|high| high <= width.max());
                 format!(
                     "{}{}",
-                    amount(width.limit()),
+                    amount(width.limit(), noun),
                     if is_beyond { ", which it does not reach" } else { "" }
                 )
             }),

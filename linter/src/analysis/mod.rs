@@ -1,45 +1,45 @@
 //! Width, quantity, lifetime and reach of every integer, and the sites that rules ask about.
 
-mod assumptions;
-mod declarations;
+mod callers;
+mod candidates;
 mod effort;
 mod eval;
 mod facts;
+mod fixes;
+pub mod hazard;
 mod insight;
-pub mod kernels;
-pub(crate) mod meaning;
-mod product_verdicts;
 mod query;
-mod range;
-mod references;
-mod repairs;
+mod rank;
 mod resolve;
-pub mod sites;
+mod sizes;
 mod summary;
+mod support;
+#[cfg(test)]
+mod tests;
 mod types;
-pub(crate) mod value;
-mod verdicts;
+mod value;
+mod views;
 pub mod waits;
-pub(crate) mod width;
 
 use std::path::Path;
 use std::sync::Arc;
 
-pub use assumptions::{Assumptions, Quantity, Scale};
 pub use facts::Facts;
 pub use insight::Insight;
-pub use meaning::{Meaning, grouped};
 pub(crate) use summary::Summary;
-pub use width::{Library, Width};
+pub(crate) use support::{Scope, Sighting, Support};
+pub use views::{kernels, sites};
 
 use crate::domain::Given;
+pub use crate::domain::assumptions::{Assumptions, Quantity, Scale};
+pub use crate::domain::meaning::{Meaning, grouped};
+pub use crate::domain::width::{Library, Width};
 use crate::ir::Module;
 pub use crate::library::cues::Cues;
 use crate::report::{Confidence, Finding, Rule};
 use crate::syntax::Refusal;
 
 /// The analysis does no I/O: it asks this for other files.
-#[allow(dead_code)]
 pub(crate) trait Imports {
     /// The file that `from` means by `name`: a Python module (`a.b`, `..a`, `.`), a Rust module
     /// (`crate`, `crate.a.b`, `super`, `self.a`, `sibling_crate.a`) or an include (`a/b.h`).
@@ -53,6 +53,9 @@ pub(crate) trait Imports {
     fn file(&self, path: &Arc<Path>) -> Option<Arc<Summary>>;
 
     fn standing(&self, path: &Path) -> Standing;
+
+    /// That of the checked file's package, where a manifest gives it.
+    fn rust_edition(&self) -> Option<u16>;
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -83,15 +86,24 @@ pub(crate) struct Subject<'a> {
     pub index: &'a summary::Index,
     pub imports: &'a dyn Imports,
     pub assumptions: &'a Assumptions,
-    #[allow(dead_code)]
     pub given: &'a Given,
 }
 
-/// Runs the rules. Findings in test functions come out as `possible`.
+type Found = (&'static Rule, Finding, Option<Support>);
+
+pub(crate) struct Checked {
+    pub findings: Vec<Found>,
+    pub sites: Vec<Sighting>,
+    /// In a file with suppressions, where a number can wrap, however low that is ranked.
+    pub candidates: Vec<crate::Span>,
+}
+
+/// Runs the rules, and gives the sites of the scope too. Findings in test functions come out as `possible`.
 pub(crate) fn check(
     subject: Subject,
     rules: &[&'static Rule],
-) -> Result<Vec<(&'static Rule, Finding)>, Refusal> {
+    scope: Option<Scope>,
+) -> Result<Checked, Refusal> {
     let tests: Vec<_> = subject
         .module
         .functions
@@ -99,23 +111,33 @@ pub(crate) fn check(
         .filter(|function| function.is_test)
         .map(|function| function.span)
         .collect();
-    let mut findings: Vec<_> = Facts::with(subject, |facts| {
+    let (mut findings, mut sites, candidates): (Vec<_>, _, _) = Facts::with(subject, |facts| {
         facts.query.effort.verdict()?;
+        let sites = scope.map_or(Vec::new(), |scope| facts.survey(scope));
         let of = |rule: &'static Rule| {
-            (rule.check)(facts).into_iter().map(move |finding| (rule, finding))
+            (rule.check)(facts).into_iter().map(move |finding| {
+                let support = facts.support(rule.name, finding.span);
+                (rule, finding, support)
+            })
         };
-        Ok(rules.iter().copied().flat_map(of).collect())
+        let has_suppressions = !subject.module.comments.is_empty();
+        let candidates = if has_suppressions { facts.candidate_spans() } else { Vec::new() };
+        Ok((rules.iter().copied().flat_map(of).collect(), sites, candidates))
     })?;
     // A C++ function that an `#if` splits is lowered once for each branch.
     let mut seen = rustc_hash::FxHashSet::default();
-    findings
-        .retain(|(rule, finding)| seen.insert((rule.name, finding.span, finding.message.clone())));
-    for (_, finding) in &mut findings {
+    findings.retain(|(rule, finding, _)| {
+        seen.insert((rule.name, finding.span, finding.message.clone()))
+    });
+    for (_, finding, _) in &mut findings {
         if tests.iter().any(|test| test.contains(finding.span)) {
             finding.confidence = Confidence::Possible;
         }
     }
-    Ok(findings)
+    for site in sites.iter_mut().filter(|site| tests.iter().any(|it| it.contains(site.span))) {
+        site.confidence = site.confidence.min(Some(Confidence::Possible));
+    }
+    Ok(Checked { findings, sites, candidates })
 }
 
 /// Describes the innermost integer at a byte offset.

@@ -7,30 +7,36 @@ use rustc_hash::FxHashMap;
 
 use super::effort::Effort;
 use super::eval::{Analysis, Evaluator};
-use super::meaning::{Basis, Meaning};
 use super::resolve::{File, Found, Resolver};
 use super::value::Value;
-use super::{Assumptions, Subject};
+use super::{Assumptions, Imports, Subject};
 use crate::Language;
-use crate::ir::{Body, Function, FunctionRole, Kind};
-use crate::library::vocabulary::Wording;
+use crate::domain::Given;
+use crate::ir::{Body, Function, FunctionRole};
+use crate::library::dialect::Dialect;
+use crate::library::kernels;
 
-/// How many callees and constants deep a query follows.
-const MAX_NESTING: u8 = 4;
+/// How many constants deep a query follows.
+const MAX_NESTING: u8 = 6;
 
 pub(crate) struct Query<'a> {
     pub resolver: Resolver<'a>,
+    pub imports: &'a dyn Imports,
     pub assumptions: &'a Assumptions,
+    pub given: &'a Given,
     pub text: &'a str,
     pub language: Language,
+    pub dialect: &'static Dialect,
     pub effort: Effort,
+    /// For callees and callers. Once it is spent, no more of them are followed.
+    pub side_effort: Effort,
     /// For working out fixes. Once it is spent, findings come without one.
     pub fix_effort: Effort,
     /// Python attributes by class and name, as far as the file has assigned them.
     pub attributes: RefCell<FxHashMap<(&'a str, &'a str), Value<'a>>>,
-    /// `None` while under way, which ends recursion.
-    analyses: RefCell<FxHashMap<*const Function, Option<Rc<Analysis<'a>>>>>,
-    initializers: RefCell<FxHashMap<*const Body, Value<'a>>>,
+    analyses: RefCell<FxHashMap<*const Function, Rc<Analysis<'a>>>>,
+    /// By the nesting too, since that may cut a value short.
+    initializers: RefCell<FxHashMap<(*const Body, u8), Value<'a>>>,
     nesting: Cell<u8>,
 }
 
@@ -38,10 +44,15 @@ impl<'a> Query<'a> {
     pub fn new(subject: Subject<'a>, resolver: Resolver<'a>) -> Self {
         Self {
             resolver,
+            imports: subject.imports,
             assumptions: subject.assumptions,
+            given: subject.given,
             text: subject.text,
             language: subject.module.language,
+            dialect: Dialect::of(subject.module.language),
             effort: Effort::new(subject.module),
+            side_effort: Effort::new(subject.module),
+
             fix_effort: Effort::new(subject.module),
             attributes: RefCell::default(),
             analyses: RefCell::default(),
@@ -50,7 +61,9 @@ impl<'a> Query<'a> {
         }
     }
 
-    pub fn alloc<T: Copy>(&self, value: T) -> &'a T {
+    /// The arena drops nothing, so `T` owns nothing.
+    pub fn alloc<T>(&self, value: T) -> &'a T {
+        const { assert!(!std::mem::needs_drop::<T>()) };
         self.resolver.arena().alloc(value)
     }
 
@@ -58,21 +71,15 @@ impl<'a> Query<'a> {
         self.resolver.arena().alloc_slice_copy(values)
     }
 
-    /// The facts of a function of any file, if its body is at hand. They do not depend on a caller.
+    /// The facts of a function of any file, whoever calls it.
     pub fn analysis(&self, function: Found<'a, Function>) -> Option<Rc<Analysis<'a>>> {
         let (key, body) = (std::ptr::from_ref(function.item), function.item.body.as_ref()?);
         if let Some(known) = self.analyses.borrow().get(&key) {
-            return known.clone();
+            return Some(known.clone());
         }
-        if !function.file.is_checked() && !super::summary::is_helper(function.item) {
-            return None;
-        }
-        self.nested(|| {
-            self.analyses.borrow_mut().insert(key, None);
-            let analysis = Rc::new(Evaluator::analyse(self, function, body));
-            self.analyses.borrow_mut().insert(key, Some(analysis.clone()));
-            analysis
-        })
+        let analysis = Rc::new(Evaluator::analyse(self, function, body, None));
+        self.analyses.borrow_mut().insert(key, analysis.clone());
+        Some(analysis)
     }
 
     /// The value of a constant's initialiser, or of a default.
@@ -82,35 +89,19 @@ impl<'a> Query<'a> {
         owner: Option<&'a str>,
         body: &'a Body,
     ) -> Value<'a> {
-        let key = std::ptr::from_ref(body);
+        let nesting = self.nesting.get();
+        let key = (std::ptr::from_ref(body), nesting);
         if let Some(known) = self.initializers.borrow().get(&key) {
             return *known;
         }
-        let value = self.nested(|| {
-            self.initializers.borrow_mut().insert(key, Value::unknown());
-            let value = Evaluator::initializer(self, file, owner, body).detached();
-            self.initializers.borrow_mut().insert(key, value);
-            value
-        });
-        value.unwrap_or_else(Value::unknown)
-    }
-
-    fn nested<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
-        let nesting = self.nesting.get();
-        (nesting <= MAX_NESTING).then(|| {
-            self.nesting.set(nesting + 1);
-            let result = work();
-            self.nesting.set(nesting);
-            result
-        })
-    }
-
-    /// What a name says that its bearer counts. The project's own vocabulary comes first.
-    pub fn name_meaning(&self, name: &str) -> Option<Meaning> {
-        match self.assumptions.names.get(name) {
-            Some(quantity) => Some(Meaning::new(*quantity, Basis::Source).lasting()),
-            None => Wording::of(name).meaning(),
+        if nesting > MAX_NESTING {
+            return Value::unknown();
         }
+        self.nesting.set(nesting + 1);
+        let value = Evaluator::initializer(self, file, owner, body).detached();
+        self.nesting.set(nesting);
+        self.initializers.borrow_mut().insert(key, value);
+        value
     }
 
     /// Under `@triton.jit`, or with a `constexpr` parameter, as one that is jitted by a call has.
@@ -119,7 +110,7 @@ impl<'a> Query<'a> {
         self.language == Language::Python
             && (item.attributes.iter().any(|name| {
                 let path = self.resolver.expand(file, name);
-                path.starts_with("triton") && path.ends_with(".jit")
+                path.contains("triton") && path.ends_with(".jit")
             }) || item.params.iter().any(|param| {
                 param
                     .ty
@@ -129,11 +120,33 @@ impl<'a> Query<'a> {
             }))
     }
 
-    pub fn runs_on_device(&self, function: Found<'a, Function>) -> bool {
+    /// Whether a cubecl kernel has an `address_type`. A helper may get it from any kernel beside it.
+    pub fn picks_address_type(&self, function: Found<'a, Function>) -> bool {
+        let before = self
+            .text
+            .get(..function.item.name_span.start as usize)
+            .filter(|_| function.file.is_checked());
+        match before.and_then(|text| text.rsplit_once("#[cube")) {
+            Some((_, attribute)) if function.item.role == FunctionRole::Kernel => {
+                attribute.contains("address_type")
+            }
+            _ => self.text.contains("address_type"),
+        }
+    }
+
+    /// Only a kernel can ask for its program's id without being told where it runs.
+    pub fn is_kernel(&self, function: Found<'a, Function>) -> bool {
         let mut nodes = function.item.body.iter().flat_map(Body::nodes);
-        let is_thread_id = |kind: &Kind| matches!(kind.path(), Some("threadIdx" | "blockIdx"));
+        function.item.role == FunctionRole::Kernel
+            || (self.is_triton(function)
+                && nodes.any(|(_, node)| node.kind.name() == Some("program_id")))
+    }
+
+    pub fn runs_on_device(&self, function: Found<'a, Function>) -> bool {
+        let nodes = function.item.body.iter().flat_map(Body::nodes);
+        let mut paths = nodes.filter_map(|(_, node)| node.kind.path());
         matches!(function.item.role, FunctionRole::Kernel | FunctionRole::Device)
             || self.is_triton(function)
-            || (self.language == Language::Cpp && nodes.any(|(_, node)| is_thread_id(&node.kind)))
+            || (self.language == Language::Cpp && paths.any(kernels::is_thread_id))
     }
 }

@@ -70,6 +70,14 @@ impl<'a> File<'a> {
         })
     }
 
+    /// Its functions of that name, of any owner.
+    pub fn functions(&'a self, name: &str) -> impl Iterator<Item = Found<'a, Function>> + use<'a> {
+        self.items(name).filter_map(move |item| match item {
+            Item::Function(at) => Some(Found { file: self, item: &self.module.functions[at] }),
+            _ => None,
+        })
+    }
+
     /// Whether the file itself defines the name, outside any type.
     pub fn defines(&'a self, name: &str) -> bool {
         self.definitions(name, None).next().is_some()
@@ -200,7 +208,7 @@ impl<'a> Resolver<'a> {
             return known;
         }
         let found = match file.module.language {
-            Language::Cpp => self.in_headers(path),
+            Language::Cpp => self.in_headers(file, path),
             _ => self.in_scope(file, path, &mut FxHashSet::default(), MAX_HOPS),
         };
         let found = &*self.arena().alloc_slice_copy(&found);
@@ -259,14 +267,21 @@ impl<'a> Resolver<'a> {
     }
 
     fn module(&self, from: &'a File<'a>, name: &'a str) -> Option<&'a File<'a>> {
-        *self.modules.borrow_mut().entry((std::ptr::from_ref(from), name)).or_insert_with(|| {
-            let summary: &'a Summary =
-                self.arenas.summaries.alloc(self.imports.summary(from.path, name)?);
-            let Summary { path, module, index } = summary;
-            Some(*self.files.borrow_mut().entry(path).or_insert_with(|| {
-                self.arena().alloc(File { path, other: Some(path), module, index })
-            }))
-        })
+        *self
+            .modules
+            .borrow_mut()
+            .entry((std::ptr::from_ref(from), name))
+            .or_insert_with(|| Some(self.adopt(self.imports.summary(from.path, name)?)))
+    }
+
+    /// Keeps another file for as long as the query lasts.
+    pub fn adopt(&self, summary: Arc<Summary>) -> &'a File<'a> {
+        let summary: &'a Summary = self.arenas.summaries.alloc(summary);
+        let Summary { path, module, index } = summary;
+        self.files
+            .borrow_mut()
+            .entry(path)
+            .or_insert_with(|| self.arena().alloc(File { path, other: Some(path), module, index }))
     }
 
     fn in_scope(
@@ -321,7 +336,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// C has one scope for a whole translation unit, so every header searches the checked file's.
-    fn in_headers(&self, path: &'a str) -> Vec<Definition<'a>> {
+    fn in_headers(&self, from: &'a File<'a>, path: &'a str) -> Vec<Definition<'a>> {
         if library::is_external(Language::Cpp, path) {
             return Vec::new();
         }
@@ -336,7 +351,8 @@ impl<'a> Resolver<'a> {
                 nonempty(file.definitions(name, None).filter(|_| is_namespace).collect())
             })
         };
-        search(self.checked)
+        search(from)
+            .or_else(|| search(self.checked))
             .or_else(|| self.headers().iter().copied().find_map(search))
             .unwrap_or_default()
     }

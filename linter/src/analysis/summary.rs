@@ -5,12 +5,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Body, Function, FunctionRole, Module, Name};
+use crate::ir::{Body, Module, Name};
 
-/// The largest bodies that are read across files, in nodes: enough for wrappers and helpers.
-const HOST_BODY_NODES: usize = 200;
-const DEVICE_BODY_NODES: usize = 800;
-/// The same for the value of a constant. A larger one is a table of data.
+/// The largest value of a constant that is read across files, in nodes. A larger one is a table of data.
 pub(super) const CONSTANT_NODES: usize = 4000;
 
 /// A file's own IR, with their references left symbolic.
@@ -27,19 +24,6 @@ impl Summary {
         bodies.chain(values).for_each(Body::shrink_to_fit);
         Self { path, index: Index::new(&module), module }
     }
-}
-
-/// Whether a query from another file may read the function's body.
-pub(super) fn is_helper(function: &Function) -> bool {
-    let is_jitted = function.attributes.iter().any(|attribute| attribute.ends_with("jit"));
-    let budget = match function.role {
-        FunctionRole::Script | FunctionRole::Kernel => 0,
-        _ if function.is_test => 0,
-        FunctionRole::Device => DEVICE_BODY_NODES,
-        FunctionRole::Host if is_jitted => DEVICE_BODY_NODES,
-        FunctionRole::Host => HOST_BODY_NODES,
-    };
-    function.body.as_ref().is_some_and(|body| body.len() <= budget)
 }
 
 /// A position in one of a module's lists.

@@ -3,8 +3,9 @@
 use super::query::Query;
 use super::resolve::{Definition, File, Found};
 use super::value::{DecidedBy, Decision, Form, Value};
-use super::width::{Library, Width};
 use crate::Language;
+use crate::domain::size::Shape;
+use crate::domain::{Doubt, Library, Width};
 use crate::ir::{Alias, Constant, Field, Name, Record, Type, TypeKind};
 use crate::library::numbers::{self, Container};
 use crate::library::words::last_segment;
@@ -22,9 +23,17 @@ pub(crate) struct Context<'a> {
     pub arguments: &'a [Value<'a>],
     pub by: DecidedBy,
     pub name: &'a str,
+    /// The bits of `usize` and `size_t`.
+    pub pointer_width: u8,
 }
 
 impl<'a> Query<'a> {
+    /// For a type that is written outside any function or record.
+    pub fn context(&self, file: &'a File<'a>, by: DecidedBy, name: &'a str) -> Context<'a> {
+        let pointer_width = self.assumptions.scale.pointer_width;
+        Context { file, owner: None, generics: &[], arguments: &[], by, name, pointer_width }
+    }
+
     /// What a field is declared as. `arguments` are for the record's generics, where they are known.
     pub fn field_type(
         &self,
@@ -34,12 +43,10 @@ impl<'a> Query<'a> {
     ) -> Value<'a> {
         let Found { file, item } = record;
         let context = Context {
-            file,
             owner: Some(&item.name),
             generics: &item.generics,
             arguments,
-            by: DecidedBy::Field,
-            name: &field.name,
+            ..self.context(file, DecidedBy::Field, &field.name)
         };
         field.ty.as_ref().map_or_else(Value::unknown, |ty| self.declared(ty, context))
     }
@@ -61,7 +68,7 @@ impl<'a> Query<'a> {
             TypeKind::Named { name, args } => {
                 let value = self.of_name(name, all(args), ty.span, context, depth);
                 self.map_core(value, |core| {
-                    if core.decided.is_some() || (core.width.is_none() && !core.trail.is_generic) {
+                    if core.decided.is_some() || core.width.is_none() {
                         return core;
                     }
                     let Context { file, by, name, .. } = context;
@@ -95,27 +102,23 @@ impl<'a> Query<'a> {
     ) -> Value<'a> {
         let Context { file, owner, .. } = context;
         if let Some(position) = context.generics.iter().position(|generic| generic == name) {
-            let mut generic = Value::unknown();
-            generic.trail.is_generic = true;
-            return context.arguments.get(position).copied().unwrap_or(generic);
+            return context.arguments.get(position).copied().unwrap_or_else(open_generic);
         }
-        let path = self.resolver.expand(file, name);
-        if let Some(value) = self.built_in(path, args) {
-            return value;
+        if let Ok(number) = name.parse() {
+            return Value::constant(number);
         }
         let name = owner.filter(|_| name == "Self").unwrap_or(name);
+        let path = self.resolver.expand(file, name);
+        if let Some(value) = self.built_in(path, args, context.pointer_width) {
+            return value;
+        }
         let of_alias = |alias: Found<'a, Alias>| {
-            let inside = Context {
-                file: alias.file,
-                owner: alias.item.owner.as_deref().or(owner),
-                ..context
-            };
-            let value = self.of_type(&alias.item.ty, inside, depth);
-            match (value.form, args.first()) {
-                // `type Result<T> = Result<T, Error>` and its like.
-                (Form::Named([]), Some(argument)) if self.language == Language::Rust => *argument,
-                _ => value,
+            let owner = alias.item.owner.as_deref().or(owner);
+            let mut inside = Context { file: alias.file, owner, ..context };
+            if !alias.item.generics.is_empty() {
+                (inside.generics, inside.arguments) = (&alias.item.generics, args);
             }
+            self.of_type(&alias.item.ty, inside, depth)
         };
         if let Some(alias) = file.local_alias(name, at) {
             return of_alias(alias);
@@ -134,14 +137,19 @@ impl<'a> Query<'a> {
         let mut candidates = definitions.iter().filter_map(|definition| match *definition {
             Definition::Record(record) => Some(Value::of(Form::Record(record, args))),
             Definition::Alias(alias) => Some(of_alias(alias)),
+            // Without its declared type, which may name the constant again.
+            Definition::Constant(Found { file, item }) if self.language != Language::Python => {
+                Some(self.initializer(file, item.owner.as_deref(), file.value_of(item)?))
+                    .filter(Value::is_constant)
+            }
             _ => None,
         });
-        // Under different `#if` branches an alias may have several widths, and then none is known.
+        // Under different `#if` branches an alias may have several widths.
         match (candidates.next(), candidates.next()) {
-            (Some(first), second) if second.is_none_or(|second| second.width == first.width) => {
-                first
+            (Some(first), Some(second)) if first.width != second.width => {
+                narrower(first, second, Doubt::Generic)
             }
-            _ => Value::of(Form::Named(args)),
+            (first, _) => first.unwrap_or(Value::of(Form::Named(args))),
         }
     }
 
@@ -155,10 +163,13 @@ impl<'a> Query<'a> {
         record.map(|record| self.resolver.members(record, name)).unwrap_or_default()
     }
 
-    fn built_in(&self, path: &'a str, args: &'a [Value<'a>]) -> Option<Value<'a>> {
-        if let Some(width) =
-            numbers::scalar_type(self.language, path, self.assumptions.scale.pointer_width)
-        {
+    fn built_in(
+        &self,
+        path: &'a str,
+        args: &'a [Value<'a>],
+        pointer_width: u8,
+    ) -> Option<Value<'a>> {
+        if let Some(width) = numbers::scalar_type(self.language, path, pointer_width) {
             let number = Value::number(width);
             let is_atomic = last_segment(path)
                 .get(..6)
@@ -192,6 +203,13 @@ impl<'a> Query<'a> {
             Container::Map => {
                 Value::of(Form::Map(self.alloc(argument(0)), self.alloc(argument(1))))
             }
+            Container::Grid => Value::of(Form::Grid(self.alloc([Value::number(Width::U32); 3]))),
+            Container::Choice => narrower(argument(1), argument(2), Doubt::Dispatch),
+            Container::SmallBuffer => {
+                let mut buffer = Value::of(Form::Pointer(self.alloc(argument(0))));
+                buffer.trail.is_small_buffer = true;
+                buffer
+            }
             Container::Tuple => Value::of(Form::Tuple(args)),
             Container::Atomic => Value::of(Form::Atomic(self.alloc(argument(0)))),
             Container::Pointer => Value::of(Form::Pointer(self.alloc(argument(0)))),
@@ -206,14 +224,7 @@ impl<'a> Query<'a> {
         let value = file
             .value_of(item)
             .map_or_else(Value::unknown, |body| self.initializer(file, owner, body));
-        let context = Context {
-            file,
-            owner,
-            generics: &[],
-            arguments: &[],
-            by: DecidedBy::Global,
-            name: &item.name,
-        };
+        let context = Context { owner, ..self.context(file, DecidedBy::Global, &item.name) };
         let declared = item
             .ty
             .as_ref()
@@ -222,18 +233,21 @@ impl<'a> Query<'a> {
         let mut global = declared.filter(Value::is_typed).unwrap_or(value);
         // A global that starts at zero is a variable, whatever it is declared as.
         global.trail.is_stored = item.value.is_none()
+            || item.is_mutable
             || value.range.constant() == Some(0)
             || matches!(global.form, Form::Atomic(_))
             || (value.library.is_some() && value.is_scalar());
-        global.range = if global.trail.is_stored { global.unbounded().range } else { value.range };
-        global
+        match global.trail.is_stored {
+            true => Value { size: None, ..global.unbounded() },
+            false => Value { range: value.range, size: value.size, ..global },
+        }
     }
 
     pub fn bytes(&self) -> Value<'a> {
         self.sequence(Value::number(Width::U8))
     }
 
-    /// A container carries the unsigned tensors, sentinel and parameter of what it holds.
+    /// A container carries the unsigned tensors and the sentinel of what it holds.
     pub fn sequence(&self, element: Value<'a>) -> Value<'a> {
         let nesting = std::iter::successors(element.inner(), |value| value.inner()).count();
         let inner = if nesting < MAX_DEPTH.into() { element } else { element.core() };
@@ -244,7 +258,6 @@ impl<'a> Query<'a> {
         const MOST_UNSIGNED: usize = 16;
         let trail = &mut container.trail;
         trail.sentinel = trail.sentinel.or(held.trail.sentinel);
-        trail.parameter = trail.parameter.or(held.trail.parameter);
         for unsigned in held.trail.unsigned {
             if trail.unsigned.len() < MOST_UNSIGNED
                 && !trail.unsigned.iter().any(|known| std::ptr::eq(known.decided, unsigned.decided))
@@ -274,39 +287,77 @@ impl<'a> Query<'a> {
 
     /// What is known of a value that is one or the other.
     pub fn join(&self, first: Value<'a>, second: Value<'a>) -> Value<'a> {
-        let is_blank =
-            |value: &Value| !value.is_typed() && value.meaning.is_none() && value.library.is_none();
+        self.join_as(first, second, Doubt::Choice)
+    }
+
+    /// The same, where `choice` says how one of two widths is picked.
+    pub fn join_as(&self, first: Value<'a>, second: Value<'a>, choice: Doubt) -> Value<'a> {
+        let is_blank = |value: &Value| !value.is_typed() && value.library.is_none();
         let (main, other) =
             if is_blank(&first) && !is_blank(&second) { (second, first) } else { (first, second) };
         let mut joined = self.holding(main, &other);
-        joined.range = main.range.hull(other.range);
-        joined.meaning = match (main.meaning, other.meaning) {
-            (Some(one), Some(two)) if one.quantity != two.quantity => {
-                Some(if one.is_small() { two } else { one })
-            }
-            (one, two) => one.or(two),
-        };
-        // In Python the other branch may hold any dtype, as when one is chosen from the data's size.
-        let differs = main.width != other.width
-            && (other.width.is_some() || (self.language == Language::Python && !other.is_plain()));
-        if differs {
-            let is_wider = |value: &Value| value.width.is_some_and(Width::is_wide);
-            let widest =
-                [main, other].into_iter().find(is_wider).filter(|_| self.language == Language::Cpp);
-            (joined.width, joined.decided) =
-                widest.map_or((None, None), |value| (value.width, value.decided));
+        joined.doubt = main.doubt.max(other.doubt);
+        if main.width != other.width && !other.is_plain() {
+            let typed = match self.dialect.converts_implicitly {
+                true if other.width.is_some_and(|it| !it.is_narrow()) => other,
+                true if other.width.is_none() && main.is_narrow() => {
+                    Value { doubt: Some(Doubt::Operand), ..main }
+                }
+                false if self.dialect.is_dynamic => narrower(main, other, choice),
+                _ => joined,
+            };
+            joined = joined.typed_as(&typed);
         }
+        joined.range = main.range.hull(other.range);
         if main.identity != other.identity {
             joined.identity = super::value::identify(("either", main.identity, other.identity));
             joined.definition = main.definition.filter(|_| main.definition == other.definition);
+            joined.trail.tracks = self.tracks_of_both(&main, &other);
+            joined.trail.shape = 0;
+            let is_sized = |value: &Value| value.size.is_some() || value.is_constant();
+            if main.is_scalar() && (is_sized(&main) || is_sized(&other)) {
+                joined.size = Some(self.term(Shape::Either(self.size(&main), self.size(&other))));
+            }
+        }
+        if !std::ptr::eq(main.axes, other.axes) {
+            joined.axes = &[];
         }
         match (main.form, other.form) {
             (Form::Text(one), Form::Text(two)) if one != two => joined.form = Form::Text(""),
             (Form::Sequence(one), Form::Sequence(two)) if !std::ptr::eq(one, two) => {
-                joined.form = Form::Sequence(self.alloc(self.join(*one, *two)));
+                joined.form = Form::Sequence(self.alloc(self.join_as(*one, *two, choice)));
+            }
+            (Form::Tuple(one), Form::Tuple(two))
+                if one.len() == two.len() && !std::ptr::eq(one, two) && one.len() <= 8 =>
+            {
+                let is_flat = |(one, two): (&Value, &Value)| one.is_scalar() && two.is_scalar();
+                let parts = one.iter().zip(two).map(|pair| match is_flat(pair) {
+                    true => self.join_as(*pair.0, *pair.1, choice),
+                    false => self.holding(*pair.0, pair.1),
+                });
+                joined.form = Form::Tuple(self.alloc_all(&parts.collect::<Vec<_>>()));
+            }
+            (Form::Grid(one), Form::Grid(two)) if !std::ptr::eq(one, two) => {
+                joined.form =
+                    Form::Grid(self.alloc([0, 1, 2].map(|at| self.join(one[at], two[at]))));
             }
             _ => {}
         }
         joined
+    }
+}
+
+/// A type parameter that nothing in sight decides.
+pub(super) fn open_generic<'a>() -> Value<'a> {
+    Value { doubt: Some(Doubt::Generic), ..Value::number(Width::I32) }.unbounded()
+}
+
+/// The narrower of two types, where it is an integer.
+fn narrower<'a>(first: Value<'a>, second: Value<'a>, doubt: Doubt) -> Value<'a> {
+    let limit = |value: &Value| value.width.map_or(i128::MAX, Width::max);
+    let narrow = if limit(&second) < limit(&first) { second } else { first };
+    match narrow.is_narrow() {
+        true => Value { doubt: narrow.doubt.max(Some(doubt)), ..narrow }.unbounded(),
+        false => Value { width: None, decided: None, ..narrow }.unbounded(),
     }
 }

@@ -4,25 +4,31 @@ use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::FxBuildHasher;
 
-use super::meaning::Meaning;
-use super::range::Range;
+use super::candidates::Track;
 use super::resolve::{File, Found};
-use super::width::{Library, Width};
 use crate::Span;
-use crate::ir::{Function, NodeId, Record};
+use crate::domain::size::Size;
+use crate::domain::{Doubt, Library, Range, Width};
+use crate::ir::{Body, Function, NodeId, Record};
 
 /// Values live in the query's arena, so they are copied freely. A tensor or array of a Python
 /// library is a `Scalar` that stands for each of its elements.
 #[derive(Clone, Copy)]
 pub(crate) struct Value<'a> {
     pub form: Form<'a>,
+    /// The narrowest that it may have.
     pub width: Option<Width>,
+    /// Why it may have a wider one.
+    pub doubt: Option<Doubt>,
     pub decided: Option<&'a Decision<'a>>,
     pub library: Option<Library>,
     /// Whether it has axes, where that is known.
     pub has_axes: Option<bool>,
     pub is_volatile: bool,
-    pub meaning: Option<Meaning>,
+    /// `None` where nothing is known but its name.
+    pub size: Option<Size<'a>>,
+    /// The extents of a tensor or the length of a collection, where they are known.
+    pub axes: &'a [Size<'a>],
     /// Proved by types, constants and guards.
     pub range: Range,
     /// Equal for expressions that are known to be equal, which is how a guard finds its value.
@@ -52,13 +58,18 @@ pub(crate) enum Form<'a> {
     Named(&'a [Value<'a>]),
     Record(Found<'a, Record>, &'a [Value<'a>]),
     Function(Found<'a, Function>),
-    Closure(NodeId),
+    Closure(&'a Body, NodeId),
     Pointer(&'a Value<'a>),
     Atomic(&'a Value<'a>),
     /// Also an iterator.
     Sequence(&'a Value<'a>),
     Map(&'a Value<'a>, &'a Value<'a>),
     Tuple(&'a [Value<'a>]),
+    /// The extents or the strides of this tensor.
+    Extents(&'a Value<'a>),
+    Strides(&'a Value<'a>),
+    /// CUDA's `dim3`.
+    Grid(&'a [Value<'a>; 3]),
 }
 
 /// Where a width was decided.
@@ -89,47 +100,53 @@ pub(crate) enum DecidedBy {
 /// Where a value has been, as far as a rule may care where it ends up.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Trail<'a> {
-    /// Indices into the function's drafts.
-    pub narrowing: Option<u32>,
-    pub product: Option<u32>,
-    /// It is this parameter of the function, or a container that holds it.
-    pub parameter: Option<u8>,
+    /// The candidates that it is made of.
+    pub tracks: &'a [&'a Track<'a>],
+    /// The pointer, or the parameter that may be one, to which offsets have been added.
+    pub base: &'a str,
+    /// The identity of the tensor whose shape it has. 0 stands for its own.
+    pub shape: u64,
     /// The Rust expression whose type a later use decides.
     pub open: Option<NodeId>,
-    /// Unsigned tensors that it is or holds.
+    /// Unsigned values that it is or holds.
     pub unsigned: &'a [Unsigned<'a>],
     /// A negative constant that it is or holds.
     pub sentinel: Option<i8>,
-    pub memory: Option<Memory>,
     /// A sum or a running total.
     pub is_total: bool,
     /// A field, global, atomic or map entry: it outlives the call.
     pub is_stored: bool,
-    /// Its type is a parameter that the caller picks.
-    pub is_generic: bool,
-    /// A list that a loop keeps extending.
-    pub is_growing: bool,
-    /// A slice of a bounded length, cut from a longer one.
-    pub is_piece: bool,
+    pub is_parameter: bool,
+    /// It points into shared memory, or into a tensor that was checked to be small.
+    pub is_small_buffer: bool,
     /// Some range of a collection, not all of it.
     pub is_slice: bool,
+    /// One of its terms is a product that was made in 64 bits.
+    pub has_wide_product: bool,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Unsigned<'a> {
     pub width: Width,
-    pub library: Library,
+    pub library: Option<Library>,
     pub decided: &'a Decision<'a>,
+    pub content: Content,
+    /// The key or field under which its container holds it, if that is known.
+    pub key: &'a str,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Memory {
-    Dedicated,
-    /// Shared or host memory.
-    Borrowed,
-    /// The two segments of a graphics adapter. Alone, "local" is also a memory space of kernels.
-    Local,
-    NonLocal,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Content {
+    /// An array or a scalar of an unsigned dtype.
+    Array,
+    /// The same, in one of the dtypes of a table.
+    Chosen,
+    /// So many bytes of a hash or of noise.
+    RandomBytes(u8),
+    /// A number that is spread over all 64 bits.
+    FullRange,
+    /// A 64-bit number, of whose spread only its name can tell.
+    Wide,
 }
 
 pub(crate) fn identify(parts: impl Hash) -> u64 {
@@ -145,11 +162,13 @@ impl<'a> Value<'a> {
         Self {
             form,
             width: None,
+            doubt: None,
             decided: None,
             library: None,
             has_axes: None,
             is_volatile: false,
-            meaning: None,
+            size: None,
+            axes: &[],
             range: Range::ANY,
             identity: 0,
             name: "",
@@ -190,9 +209,7 @@ impl<'a> Value<'a> {
     /// Whether anything is known of its type.
     pub fn is_typed(&self) -> bool {
         match self.form {
-            Form::Scalar | Form::Symbol(_) | Form::Pending(_) => {
-                self.width.is_some() || self.trail.is_generic
-            }
+            Form::Scalar | Form::Symbol(_) | Form::Pending(_) => self.width.is_some(),
             Form::Sequence(inner) | Form::Map(_, inner) => inner.is_typed(),
             _ => true,
         }
@@ -214,16 +231,50 @@ impl<'a> Value<'a> {
         self.inner().map_or(*self, Self::core)
     }
 
+    pub fn is_narrow(&self) -> bool {
+        self.width.is_some_and(Width::is_narrow)
+    }
+
+    pub fn is_index(&self) -> bool {
+        self.size.is_some_and(|size| size.is_index)
+    }
+
+    /// What the extents of a tensor are known by.
+    pub fn shape(&self) -> u64 {
+        if self.trail.shape == 0 { self.identity } else { self.trail.shape }
+    }
+
     /// With nothing left that held only at one point of one function.
     pub fn detached(self) -> Self {
-        let Trail { unsigned, sentinel, memory, is_total, is_generic, .. } = self.trail;
-        let trail = Trail { unsigned, sentinel, memory, is_total, is_generic, ..Trail::default() };
-        let form = if matches!(self.form, Form::Closure(_)) { Form::Scalar } else { self.form };
+        let Trail { unsigned, sentinel, is_total, .. } = self.trail;
+        let trail = Trail { unsigned, sentinel, is_total, ..Trail::default() };
+        let form = if matches!(self.form, Form::Closure(..)) { Form::Scalar } else { self.form };
         Self { form, identity: 0, definition: None, trail, ..self }
+    }
+
+    /// As another function sees it: without the nodes of this one.
+    pub fn handed_over(self) -> Self {
+        Self { definition: None, trail: Trail { open: None, ..self.trail }, ..self }
     }
 
     /// With any value that its type allows.
     pub fn unbounded(self) -> Self {
-        Self { range: self.width.map_or(Range::ANY, Width::range), ..self }
+        let width = self.width.filter(|_| self.doubt.is_none());
+        Self { range: width.map_or(Range::ANY, Width::range), ..self }
+    }
+
+    pub fn with_axes(self, has_axes: bool) -> Self {
+        Self { has_axes: Some(has_axes), ..self }
+    }
+
+    /// Another value of the same type.
+    pub fn blank(self) -> Self {
+        Self { size: None, identity: 0, trail: Trail::default(), ..self.unbounded() }
+    }
+
+    /// The same value in the type of `typed`.
+    pub fn typed_as(self, typed: &Self) -> Self {
+        let Self { width, doubt, decided, library, .. } = *typed;
+        Self { width, doubt, decided, library, ..self }
     }
 }

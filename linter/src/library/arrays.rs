@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::{Table, by_name};
-use crate::analysis::width::Library;
-use crate::analysis::width::Width::{self, BFloat16, Float, Signed, Unsigned};
+use crate::domain::width::Library;
+use crate::domain::width::Width::{self, BFloat16, Float, Signed, Unsigned};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Operation {
@@ -23,14 +23,25 @@ pub(crate) enum Operation {
     FromStorage,
     Arange,
     Convert,
+    /// Gives the dtype that is its operand, or that of a list's elements.
+    Dtype,
+    /// The function of the same name without `new_`, in the receiver's dtype unless one is written.
+    New,
     /// To this width, by a method or a legacy constructor. The text is the 64-bit twin's name.
     ConvertTo(Width, &'static str),
     /// Keeps dtype and values.
     Keep,
+    /// Keeps dtype and values, and gives an array with axes.
+    Spread,
+    /// Picks the largest or the smallest values.
+    Extreme,
     /// Keeps the dtype, and adds its further operands to the values.
     Blend,
     Where,
+    /// Joins the arrays of a list.
     Concatenate,
+    /// Joins two arrays.
+    Append,
     Clamp,
     Sum,
     RunningSum,
@@ -49,7 +60,7 @@ use Operation::*;
 pub(crate) const FUNCTIONS: Table<Operation> = &[
     (
         "tensor as_tensor from_numpy array asarray asanyarray ascontiguousarray fromiter constant convert_to_tensor \
-      Variable device_put scalar",
+      Variable device_put scalar Series Index Param BatchStat",
         FromData,
     ),
     ("zeros ones empty", FromShape),
@@ -57,22 +68,25 @@ pub(crate) const FUNCTIONS: Table<Operation> = &[
     ("zeros_like ones_like empty_like full_like", Like),
     ("frombuffer fromfile memmap", FromStorage),
     ("arange", Arange),
-    ("cast dtype convert_element_type", Convert),
+    ("cast convert_element_type", Convert),
+    ("dtype list_ large_list", Dtype),
     ("IntTensor", ConvertTo(Signed(32), "LongTensor")),
     ("ShortTensor", ConvertTo(Signed(16), "LongTensor")),
     ("CharTensor", ConvertTo(Signed(8), "LongTensor")),
     ("LongTensor", ConvertTo(Signed(64), "")),
     ("Tensor FloatTensor", ConvertTo(Float(32), "")),
     ("Parameter Buffer psum", Keep),
-    ("pad append", Blend),
+    ("pad", Blend),
+    ("append", Append),
     ("where", Where),
-    ("cat concat concatenate stack hstack vstack", Concatenate),
+    ("cat concat concatenate stack hstack vstack dstack column_stack", Concatenate),
     ("iinfo", Info),
     ("embedding embedding_bag embedding_lookup", Lookup),
 ];
 
 pub(super) const METHODS: Table<Operation> = &[
-    ("to astype type cast view", Convert),
+    ("to astype type cast view to_numpy", Convert),
+    ("new_tensor new_zeros new_ones new_empty new_full", New),
     ("int", ConvertTo(Signed(32), "long")),
     ("short", ConvertTo(Signed(16), "long")),
     ("char", ConvertTo(Signed(8), "long")),
@@ -82,17 +96,17 @@ pub(super) const METHODS: Table<Operation> = &[
     ("bfloat16", ConvertTo(BFloat16, "")),
     ("float", ConvertTo(Float(32), "")),
     ("double", ConvertTo(Float(64), "")),
-    ("cpu cuda detach contiguous pin_memory share_memory_ expand", Keep),
+    ("cpu cuda detach contiguous pin_memory share_memory_", Keep),
+    ("expand", Spread),
     ("add_ assign_add", AddInPlace),
     ("fill_ copy_ assign", StoreInPlace),
     ("numpy", ToNumPy),
 ];
 
 const BOTH: Table<Operation> = &[
-    (
-        "clone copy reshape flatten ravel squeeze unsqueeze transpose permute repeat tile unique max min",
-        Keep,
-    ),
+    ("clone copy reshape squeeze transpose permute", Keep),
+    ("flatten ravel unsqueeze expand_dims atleast_1d repeat tile unique", Spread),
+    ("max min amax amin", Extreme),
     ("masked_fill masked_fill_", Blend),
     ("clamp clip", Clamp),
     ("sum reduce_sum", Sum),
@@ -110,6 +124,41 @@ pub(crate) fn function(name: &str) -> Option<Operation> {
 pub(crate) fn method(name: &str) -> Option<Operation> {
     static NAMES: Lookup = LazyLock::new(|| by_name(&[METHODS, BOTH]));
     NAMES.get(name).copied()
+}
+
+/// Of the operations that keep dtype and values, those that keep the shape too.
+pub(crate) fn keeps_axes(name: &str) -> bool {
+    matches!(
+        name,
+        "cpu" | "cuda" | "detach" | "contiguous" | "pin_memory" | "clone" | "copy" | "Parameter"
+    )
+}
+
+/// Calls whose operands name the fields of a table or a record, each with its dtype.
+pub(crate) const SCHEMA_MAKERS: &[&str] =
+    &["pyarrow.schema", "pyarrow.struct", "pyarrow.field", "numpy.dtype"];
+/// Context managers under which torch multiplies matrices in half precision.
+pub(crate) const AUTOCASTS: &[&str] =
+    &["torch.autocast", "torch.amp.autocast", "torch.cuda.amp.autocast", "torch.cpu.amp.autocast"];
+pub(crate) const MATRIX_PRODUCTS: &[&str] = &["matmul", "mm", "bmm"];
+/// Methods that make the next state of a flax or JAX program from keywords.
+pub(crate) const STATE_MAKERS: &[&str] = &["create", "replace", "_replace", "apply_gradients"];
+
+/// Whether a file turns JAX's x64 on for itself.
+pub(crate) fn enables_x64(text: &str) -> bool {
+    text.split("jax_enable_x64")
+        .skip(1)
+        .any(|rest| rest.trim_start_matches(['"', '\'', ',']).trim_start().starts_with("True"))
+}
+
+/// Whether a tensor of this name holds positions in a sequence, by the convention of model libraries.
+pub(crate) fn holds_positions(name: &str) -> bool {
+    name.starts_with("position_ids")
+}
+
+/// Whether an argument of this name, of which nothing else is known, is taken for a dtype.
+pub(crate) fn may_name_dtype(name: &str) -> bool {
+    super::words::mentions(name, "dtype")
 }
 
 /// The dtype that a library gives to Python floats, or to Python ints.

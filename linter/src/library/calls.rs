@@ -4,10 +4,11 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::words::last_segment;
+use super::words::{last_segment, last_two, mentions};
 use super::{Table, by_name};
 use crate::Language;
-use crate::analysis::Quantity;
+use crate::domain::Measure;
+use crate::ir::Name;
 
 /// A method's receiver counts as its first operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,8 +20,19 @@ pub(crate) enum Behaviour {
     /// Returns an element of it, or the value in an atomic.
     Element,
     Length,
-    /// Returns this quantity, whatever its operands.
-    Measures(Quantity),
+    /// Returns this measure, whatever its operands.
+    Measures(Measure),
+    /// The extent of the axis that is its second operand, or else the shape.
+    Extent,
+    Stride,
+    /// Asks whether 32-bit offsets are enough for its operand.
+    TestsSize,
+    /// The same pointer, moved by its second operand.
+    Offset,
+    /// Makes a grid of its operands.
+    Grid,
+    /// How many of a collection's elements meet a condition.
+    Count,
     SizeOf,
     Min,
     Max,
@@ -44,14 +56,20 @@ pub(crate) enum Behaviour {
     Fold,
     /// Combines the elements into one of the same type.
     Reduce,
-    /// `accumulate(first, last, start)`.
-    Accumulate,
+    /// Adds up a range, from the operand at this position: `accumulate(first, last, start)`.
+    Accumulate(u8),
+    /// Yields the sums so far.
+    RunningSum,
     AtomicAdd,
     AtomicStore,
     /// Calls a closure on each element, and yields its results.
     Map,
+    /// The same, where each result is a collection.
+    FlatMap,
     /// Calls a closure on each element, and returns the collection.
     Inspect,
+    /// Yields every parameter of a model.
+    Parameters,
     Enumerate,
     Zip,
     Items,
@@ -68,6 +86,12 @@ pub(crate) enum Behaviour {
     NewAtomic,
     /// Takes a size in bytes.
     TakesBytes,
+    /// Takes a count as an `int`, at each of these positions.
+    TakesInts(&'static [u8]),
+    /// Returns how many bytes it read or wrote.
+    Transfers,
+    /// Gives something whose length is that of a file.
+    Stats,
     /// Takes a size in elements.
     TakesLength,
     /// Returns bytes.
@@ -78,7 +102,8 @@ pub(crate) enum Behaviour {
     WritesRaw,
     /// `value.to_bytes(length)`.
     ToBytes,
-    Pack,
+    /// Its values start at this operand.
+    Pack(u8),
     Unpack,
     /// `struct.Struct(format)`.
     CompileFormat,
@@ -86,6 +111,8 @@ pub(crate) enum Behaviour {
     PlainInt,
     /// `array.array(code, items)`, `multiprocessing.Value(code, start)`.
     TypeCoded,
+    /// Gives an object with the functions of `multiprocessing`.
+    ProcessContext,
     /// A pointer to the elements of its type argument.
     DataPointer,
     Serializes(Serializer),
@@ -101,7 +128,7 @@ pub enum Serializer {
     TorchScriptOnnx,
     /// The value of `state_dict` and its kin, or a registered buffer.
     State,
-    /// `torch.save`, safetensors and distributed checkpoints.
+    /// `torch.save` and distributed checkpoints.
     Checkpoint,
     /// An unsigned NumPy array entering torch.
     FromNumPy,
@@ -120,12 +147,23 @@ impl Serializer {
 
 use Behaviour::*;
 
+impl Behaviour {
+    pub fn runs_closures(self) -> bool {
+        matches!(self, Map | FlatMap | Inspect | Fold | Reduce)
+    }
+
+    pub fn measures(self) -> bool {
+        matches!(self, Length | Measures(_) | Extent | Stride)
+    }
+}
+
 const RUST_METHODS: Table<Behaviour> = &[
     (
         "clone copied cloned unwrap expect unwrap_or unwrap_or_default unwrap_or_else ok ok_or ok_or_else map_err context \
       with_context as_ref as_mut as_slice as_mut_slice as_deref borrow borrow_mut deref to_vec to_owned iter iter_mut \
       into_iter par_iter par_iter_mut into_par_iter par_bridge rev collect chain skip step_by peekable or_insert \
-      or_default or_insert_with lock into_inner abs",
+      or_default or_insert_with lock into_inner abs unsigned_abs as_ptr as_mut_ptr cast \
+      into_boxed_slice flatten sorted",
         Same,
     ),
     ("take drain", Part),
@@ -133,13 +171,21 @@ const RUST_METHODS: Table<Behaviour> = &[
         "get get_mut get_unchecked get_unchecked_mut first last next pop pop_front remove load",
         Element,
     ),
-    ("len", Length),
+    ("len capacity", Length),
+    ("count", Count),
+    ("metadata", Stats),
+    ("num_rows nrows", Measures(Measure::Length)),
+    ("add offset byte_add", Offset),
+    ("read write read_to_end read_at write_at copy", Transfers),
     (
         "numel elem_count num_elements num_elems element_count nelements",
-        Measures(Quantity::Elements),
+        Measures(Measure::Elements),
     ),
-    ("nbytes stream_position stream_len seek offset_from", Measures(Quantity::Bytes)),
-    ("rank ndim num_dims leading_zeros trailing_zeros count_ones ilog2", Measures(Quantity::Small)),
+    (
+        "nbytes stream_position stream_len seek offset_from get_array_memory_size",
+        Measures(Measure::Bytes),
+    ),
+    ("rank ndim num_dims leading_zeros trailing_zeros count_ones ilog2", Measures(Measure::Few)),
     ("min", Min),
     ("max", Max),
     ("clamp", Clamp),
@@ -158,15 +204,16 @@ const RUST_METHODS: Table<Behaviour> = &[
     ("reduce try_reduce", Reduce),
     ("fetch_add", AtomicAdd),
     ("store", AtomicStore),
-    ("map filter_map and_then", Map),
-    ("for_each try_for_each filter inspect and_modify take_while retain", Inspect),
+    ("map filter_map and_then map_while", Map),
+    ("flat_map", FlatMap),
+    ("for_each try_for_each filter inspect and_modify take_while retain any all find", Inspect),
     ("enumerate", Enumerate),
     ("zip", Zip),
     ("values values_mut into_values", Values),
     ("entry", Entry),
     ("windows chunks chunks_exact chunks_mut", Windows),
-    ("push push_back", Push),
-    ("extend extend_from_slice", Extend),
+    ("push push_back insert", Push),
+    ("extend extend_from_slice append push_str write_all", Extend),
     ("reserve reserve_exact resize set_len", TakesLength),
     ("as_bytes into_bytes encode_to_vec", Encodes),
     ("get_ids token_to_id", Tokenizes),
@@ -180,7 +227,7 @@ const RUST_FUNCTIONS: Table<Behaviour> = &[
         Same,
     ),
     ("size_of align_of", SizeOf),
-    ("size_of_val", Measures(Quantity::Bytes)),
+    ("size_of_val", Measures(Measure::Bytes)),
     ("min", Min),
     ("max", Max),
     ("try_from", CheckedConversion),
@@ -190,8 +237,10 @@ const RUST_FUNCTIONS: Table<Behaviour> = &[
       AHashMap.with_capacity Default.default",
         Fresh,
     ),
-    ("Vec.with_capacity", TakesLength),
-    ("Layout.from_size_align", TakesBytes),
+    ("Vec.with_capacity from_raw_parts from_raw_parts_mut", TakesLength),
+    ("Layout.from_size_align SeekFrom.Start", TakesBytes),
+    ("io.copy", Measures(Measure::Bytes)),
+    ("fs.metadata", Stats),
     ("fs.read bincode.serialize serde_json.to_vec", Encodes),
     ("Atomic.new", NewAtomic),
 ];
@@ -199,28 +248,37 @@ const RUST_FUNCTIONS: Table<Behaviour> = &[
 const CPP_METHODS: Table<Behaviour> = &[
     ("contiguous clone value get begin cbegin end cend data flatten view reshape", Same),
     ("at front back load", Element),
-    ("size length", Length),
-    ("numel NumElements num_elements", Measures(Quantity::Elements)),
-    ("nbytes tellg tellp ByteSizeLong TotalBytes", Measures(Quantity::Bytes)),
-    ("stride dim_size", Measures(Quantity::Dimension)),
-    ("dim ndimension get_device", Measures(Quantity::Small)),
+    ("length", Length),
+    ("size sizes dim_size", Extent),
+    ("stride strides", Stride),
+    ("numel NumElements num_elements getNumElements", Measures(Measure::Elements)),
+    ("nbytes tellg tellp ByteSizeLong TotalBytes", Measures(Measure::Bytes)),
+    ("dim ndimension get_device", Measures(Measure::Few)),
     ("element_size itemsize", SizeOf),
     ("fetch_add", AtomicAdd),
     ("store", AtomicStore),
     ("push_back emplace_back", Push),
-    ("reserve resize", TakesLength),
+    ("reserve resize assign seekg seekp", TakesLength),
     ("data_ptr mutable_data_ptr const_data_ptr", DataPointer),
 ];
 
 const CPP_FUNCTIONS: Table<Behaviour> = &[
-    ("std.move std.forward std.abs __ldg likely unlikely", Same),
-    ("ftell ftello lseek file_size ggml_nbytes", Measures(Quantity::Bytes)),
-    ("ggml_nelements", Measures(Quantity::Elements)),
-    ("strlen", Measures(Quantity::Dimension)),
+    (
+        "std.move std.forward std.abs __ldg __ldcs __ldcg  __shfl __builtin_amdgcn_readfirstlane likely unlikely",
+        Same,
+    ),
+    ("ftell ftello lseek file_size ggml_nbytes", Measures(Measure::Bytes)),
+    ("ggml_nelements", Measures(Measure::Elements)),
+    ("canUse32BitIndexMath", TestsSize),
+    ("dim3", Grid),
+    ("strlen", Measures(Measure::Item)),
     ("min MIN", Min),
     ("max MAX", Max),
     ("clamp", Clamp),
-    ("ceil_div div_up divUp div_round_up cdiv CEIL_DIV DIVUP", Divide),
+    (
+        "ceil_div div_up divUp div_round_up cdiv CEIL_DIV DIVUP DIV_UP ceildiv divup div_ceil CeilDiv ceilDiv",
+        Divide,
+    ),
     ("round_up roundUp align_up alignUp ROUND_UP", RoundUp),
     ("narrow checked_cast numeric_cast checked_convert safe_downcast", CheckedConversion),
     (
@@ -233,7 +291,18 @@ const CPP_FUNCTIONS: Table<Behaviour> = &[
         AssertAtMost,
     ),
     ("exit abort terminate __trap AT_ERROR", Exit),
-    ("std.accumulate std.reduce", Accumulate),
+    ("std.accumulate std.reduce thrust.reduce", Accumulate(2)),
+    (
+        "std.exclusive_scan thrust.exclusive_scan std.inner_product thrust.inner_product",
+        Accumulate(3),
+    ),
+    ("MPI_Bcast MPI_Ibcast MPI_Send MPI_Isend MPI_Ssend MPI_Recv MPI_Irecv", TakesInts(&[1])),
+    ("MPI_Reduce MPI_Ireduce MPI_Allreduce MPI_Iallreduce MPI_Scan MPI_Exscan", TakesInts(&[2])),
+    (
+        "MPI_Gather MPI_Allgather MPI_Iallgather MPI_Scatter MPI_Alltoall MPI_Ialltoall",
+        TakesInts(&[1, 4]),
+    ),
+    ("MPI_Sendrecv", TakesInts(&[1, 6])),
     (
         "atomicAdd atomicAdd_system gpuAtomicAdd atomic_fetch_add __sync_fetch_and_add __atomic_fetch_add",
         AtomicAdd,
@@ -249,11 +318,13 @@ const CPP_FUNCTIONS: Table<Behaviour> = &[
 
 pub(super) const PYTHON_METHODS: Table<Behaviour> = &[
     ("get pop", Element),
-    ("numel nelement count_nonzero", Measures(Quantity::Elements)),
-    ("nbytes tell", Measures(Quantity::Bytes)),
-    ("size stride", Measures(Quantity::Dimension)),
-    ("dim ndimension bit_length", Measures(Quantity::Small)),
+    ("numel nelement count_nonzero", Measures(Measure::Elements)),
+    ("nbytes tell", Measures(Measure::Bytes)),
+    ("size", Extent),
+    ("stride", Stride),
+    ("dim ndimension bit_length", Measures(Measure::Few)),
     ("element_size", SizeOf),
+    ("parameters named_parameters", Parameters),
     ("items", Items),
     ("values", Values),
     ("append add put", Push),
@@ -262,8 +333,9 @@ pub(super) const PYTHON_METHODS: Table<Behaviour> = &[
     ("encode encode_ordinary tokenize text_to_ids convert_tokens_to_ids encode_as_ids", Tokenizes),
     ("tobytes tofile", WritesRaw),
     ("to_bytes", ToBytes),
-    ("item tolist", PlainInt),
-    ("pack", Pack),
+    ("item tolist to_list to_pylist as_py", PlainInt),
+    ("pack", Pack(1)),
+    ("pack_into", Pack(3)),
     ("unpack unpack_from", Unpack),
     ("format", Same),
 ];
@@ -275,31 +347,41 @@ pub(super) const PYTHON_FUNCTIONS: Table<Behaviour> = &[
     (
         "os.path.getsize sys.getsizeof torch.cuda.memory_allocated torch.cuda.max_memory_allocated \
       torch.cuda.memory_reserved torch.cuda.max_memory_reserved torch.cuda.mem_get_info",
-        Measures(Quantity::Bytes),
+        Measures(Measure::Bytes),
     ),
-    ("torch.numel torch.count_nonzero numpy.count_nonzero", Measures(Quantity::Elements)),
+    ("torch.numel torch.count_nonzero numpy.count_nonzero", Measures(Measure::Elements)),
     ("struct.calcsize ctypes.sizeof", SizeOf),
     ("min", Min),
     ("max", Max),
     ("triton.cdiv", Divide),
+    (
+        "triton.next_power_of_2 math.ceil math.floor round torch.library.wrap_triton torch.library.capture_triton",
+        Same,
+    ),
     ("sys.exit exit", Exit),
     ("torch._assert torch._check", Assert),
     ("sum", Sum),
+    ("itertools.accumulate", RunningSum),
     ("math.prod", Product),
     ("map", Map),
     ("enumerate", Enumerate),
     ("zip", Zip),
+    ("jax.tree_util.tree_leaves jax.tree.leaves jax.tree_leaves", Parameters),
     ("range", Range),
     ("bytes bytearray zlib.compress gzip.compress msgpack.packb", Encodes),
     ("int", PlainInt),
-    ("struct.pack", Pack),
+    ("struct.pack", Pack(1)),
+    ("struct.pack_into", Pack(3)),
     ("struct.unpack struct.unpack_from", Unpack),
     ("struct.Struct", CompileFormat),
     (
         "array.array multiprocessing.Value multiprocessing.RawValue multiprocessing.Array multiprocessing.RawArray \
-      torch.multiprocessing.Value",
+      multiprocessing.sharedctypes.Value multiprocessing.sharedctypes.RawValue multiprocessing.sharedctypes.Array \
+      multiprocessing.sharedctypes.RawArray torch.multiprocessing.Value torch.multiprocessing.RawValue \
+      torch.multiprocessing.Array torch.multiprocessing.RawArray",
         TypeCoded,
     ),
+    ("multiprocessing.get_context torch.multiprocessing.get_context", ProcessContext),
     (
         "pickle.dumps pickle.dump cloudpickle.dumps cloudpickle.dump dill.dumps dill.dump",
         Serializes(Serializer::Pickle),
@@ -311,26 +393,57 @@ pub(super) const PYTHON_FUNCTIONS: Table<Behaviour> = &[
     ),
     (
         "torch.distributed.all_reduce torch.distributed.broadcast torch.distributed.all_gather torch.distributed.reduce \
-      torch.distributed.all_gather_into_tensor",
+      torch.distributed.all_gather_into_tensor torch.distributed.gather torch.distributed.scatter \
+      torch.distributed.reduce_scatter torch.distributed.reduce_scatter_tensor torch.distributed.all_to_all \
+      torch.distributed.all_to_all_single",
         Serializes(Serializer::TensorCollective),
     ),
     ("torch.onnx.export", Serializes(Serializer::TorchScriptOnnx)),
-    (
-        "torch.save safetensors.torch.save safetensors.torch.save_file torch.distributed.checkpoint.save",
-        Serializes(Serializer::Checkpoint),
-    ),
+    ("torch.save torch.distributed.checkpoint.save", Serializes(Serializer::Checkpoint)),
 ];
 
+/// The torch release from which `onnx.export` uses TorchScript only when it is told to.
+pub(crate) const ONNX_BY_DYNAMO: (u32, u32) = (2, 9);
+/// What may come before the range of an algorithm, to say where it runs.
+pub(crate) const EXECUTION_POLICIES: &[&str] =
+    &["device", "host", "seq", "par", "par_unseq", "par_nosync", "on", "policy", "exec_policy"];
 /// Methods whose result is saved in checkpoints.
 pub(crate) const STATE_METHODS: &[&str] = &["state_dict", "__getstate__", "get_extra_state"];
 /// Methods that make their second argument an attribute, named by the first, and part of the state.
 pub(crate) const STATE_REGISTRARS: &[&str] = &["register_buffer", "add_state"];
-/// Calls that yield every parameter of a model.
-pub(crate) const PARAMETER_LISTS: &[&str] =
-    &["parameters", "named_parameters", "tree_leaves", "leaves"];
-/// Derives and attributes of a record that is written to a file or message.
-pub(crate) const SERIALIZED_RECORDS: &[&str] =
-    &["Serialize", "Deserialize", "Message", "Encode", "BorshSerialize", "Archive"];
+
+/// Whether a record with these derives and attributes is written to a file or a message.
+pub(crate) fn is_serialized(attributes: &[Name]) -> bool {
+    let writers = ["Serialize", "Deserialize", "Message", "Encode", "BorshSerialize", "Archive"];
+    attributes.iter().any(|attribute| writers.contains(&last_segment(attribute)))
+}
+
+/// Whether a record of this name is part of a file or a message.
+pub(crate) fn is_message(name: &str) -> bool {
+    mentions(name, "header msg message proto footer")
+}
+
+/// `can_use_32bit_indexing`, `fitsInInt32`: libraries spell this question in many ways.
+pub(crate) fn tests_size(name: &str) -> bool {
+    (name.contains("32") || name.contains("64")) && mentions(name, "can use fit fits need needs")
+}
+
+/// Whether a call of this name looks rows up in an embedding table.
+pub(crate) fn embeds(name: &str) -> bool {
+    mentions(name, "emb embed embedding embeddings")
+}
+
+/// Whether `encode` on a receiver of this name gives token ids.
+pub(crate) fn is_tokenizer(name: &str) -> bool {
+    mentions(name, "tokenizer tokeniser tok enc sp spm tiktoken")
+}
+
+/// Calls that give another value each time, for the same operands.
+pub(crate) fn advances(name: &str) -> bool {
+    ["next", "pop", "read", "recv", "rand", "gen", "fetch_"]
+        .iter()
+        .any(|verb| name.starts_with(verb))
+}
 
 type Lookup = LazyLock<[FxHashMap<&'static str, Behaviour>; 3]>;
 
@@ -350,6 +463,5 @@ pub(crate) fn function(language: Language, path: &str) -> Option<Behaviour> {
     if language == Language::Python {
         return table.get(path).copied();
     }
-    let last_two = path.rmatch_indices('.').nth(1).map_or(path, |(at, _)| &path[at + 1..]);
-    table.get(last_two).or_else(|| table.get(last_segment(path))).copied()
+    table.get(last_two(path)).or_else(|| table.get(last_segment(path))).copied()
 }

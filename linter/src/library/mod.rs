@@ -3,9 +3,12 @@
 pub(crate) mod arrays;
 pub(crate) mod calls;
 pub(crate) mod cues;
+pub(crate) mod dialect;
 pub(crate) mod kernels;
+pub(crate) mod memory;
 pub(crate) mod numbers;
 pub(crate) mod promotion;
+pub(crate) mod serializers;
 pub(crate) mod struct_format;
 pub(crate) mod vocabulary;
 pub(crate) mod waits;
@@ -42,6 +45,7 @@ pub(crate) fn is_external(language: Language, path: &str) -> bool {
                 | "jax"
                 | "tensorflow"
                 | "pyarrow"
+                | "pandas"
                 | "triton"
                 | "typing"
                 | "os"

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::words::last_segment;
 use super::{Table, by_name};
 use crate::Language;
-use crate::analysis::width::Library;
-use crate::analysis::width::Width::{self, BFloat16, Float, Signed, Unsigned};
+use crate::domain::width::Library;
+use crate::domain::width::Width::{self, BFloat16, Float, Signed, Unsigned};
 
 /// Stands for the pointer width in the tables.
 const POINTER: u8 = 0;
@@ -83,6 +83,11 @@ pub(crate) enum Container {
     Sequence,
     Map,
     Tuple,
+    Grid,
+    /// Its second or its third argument, as its first decides.
+    Choice,
+    /// PyTorch refuses to make one for a tensor of 2^31 elements.
+    SmallBuffer,
     Atomic,
     Pointer,
     Bytes,
@@ -97,7 +102,7 @@ const CONTAINERS: Table<Container> = &[
         Container::Wrapper,
     ),
     (
-        "Vec VecDeque SmallVec HashSet BTreeSet Iterator IntoIterator ExactSizeIterator Range vector array deque span \
+        "Vec VecDeque SmallVec HashSet BTreeSet Iterator IntoIterator ExactSizeIterator Stream Range vector array deque span \
       ArrayRef SmallVector list List Sequence Iterable set Set",
         Container::Sequence,
     ),
@@ -106,6 +111,9 @@ const CONTAINERS: Table<Container> = &[
         Container::Map,
     ),
     ("pair tuple Tuple", Container::Tuple),
+    ("dim3", Container::Grid),
+    ("conditional_t", Container::Choice),
+    ("PackedTensorAccessor32 PackedTensorAccessor32_t", Container::SmallBuffer),
     ("Atomic atomic atomic_ref", Container::Atomic),
     ("unique_ptr shared_ptr", Container::Pointer),
     ("Bytes BytesMut Mmap MmapMut bytes bytearray memoryview", Container::Bytes),
@@ -115,8 +123,8 @@ const CONTAINERS: Table<Container> = &[
 
 pub(super) const MODULES: Table<Library> = &[
     ("torch torch.cuda torch.nn torch.nn.functional", Library::Torch),
-    ("numpy cupy numpy.random", Library::NumPy),
-    ("jax jax.numpy jax.lax", Library::Jax),
+    ("numpy cupy numpy.random pandas", Library::NumPy),
+    ("jax jax.numpy jax.lax flax.nnx", Library::Jax),
     ("tensorflow tensorflow.math tensorflow.dtypes tensorflow.nn", Library::TensorFlow),
     ("pyarrow pyarrow.compute", Library::Arrow),
     ("triton.language", Library::Triton),
@@ -164,8 +172,29 @@ pub(crate) fn dtype(library: Option<Library>, name: &str) -> Option<Width> {
     match (library, name) {
         (Some(Library::Torch), "int") => Some(Signed(32)),
         (Some(Library::Torch), "float") => Some(Float(32)),
-        _ => NAMES.get(name.trim_start_matches(['<', '>', '=', '|'])).copied(),
+        (Some(Library::NumPy), _) if name.ends_with("Dtype") => {
+            dtype_of_text(name.trim_end_matches("Dtype"))
+        }
+        _ => NAMES.get(name).copied(),
     }
+}
+
+/// A dtype that is written as a string: `"<u2"`, `"H"`, and pandas' `"UInt16"` or `"uint16[pyarrow]"`.
+pub(crate) fn dtype_of_text(text: &str) -> Option<Width> {
+    let name = text.trim_start_matches(['<', '>', '=', '|']).trim_end_matches("[pyarrow]");
+    match name.as_bytes() {
+        [code] => super::struct_format::type_code(char::from(*code), true),
+        [_, _] => dtype(None, name),
+        _ => dtype(None, &name.to_ascii_lowercase()),
+    }
+}
+
+/// Whether it names a dtype that has no `Width`.
+pub(crate) fn is_other_dtype(path: &str) -> bool {
+    let name = library_member(path).map_or(path, |(_, name)| name);
+    ["bool", "complex", "cfloat", "cdouble", "float8", "float4"]
+        .iter()
+        .any(|it| name.starts_with(it))
 }
 
 /// The width as the language spells it.

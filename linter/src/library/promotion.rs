@@ -1,8 +1,8 @@
 //! The type of a binary operation, by language and library.
 
 use crate::Language;
-use crate::analysis::width::Library;
-use crate::analysis::width::Width::{self, BFloat16, Float, Signed, Unsigned};
+use crate::domain::width::Library;
+use crate::domain::width::Width::{self, BFloat16, Float, Signed, Unsigned};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Operand {

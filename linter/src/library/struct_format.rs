@@ -1,6 +1,8 @@
-//! The format strings of Python's `struct`, and the type codes of `array` and `multiprocessing`.
+//! The format strings of Python's `struct`, the type codes of `array` and `multiprocessing`, and
+//! the fields of `ctypes`.
 
-use crate::analysis::width::Width::{self, Float, Signed, Unsigned};
+use crate::domain::width::Width::{self, Float, Signed, Unsigned};
+use crate::ir::{Kind, Record, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct FormatField {
@@ -34,7 +36,9 @@ pub(crate) fn parse(format: &str) -> Vec<FormatField> {
     let mut characters = format.chars();
     while let Some(character) = characters.next() {
         match character {
-            '<' | '>' | '=' | '!' | '@' | ' ' => {}
+            '<' | '>' | '=' | '!' | '@' | ' ' | '\t'..='\r' => {}
+            // The text is as it is written, and an escape can only stand for white space.
+            '\\' => _ = characters.next().filter(|it| *it == 'x').and_then(|_| characters.nth(1)),
             '%' | '{' => {
                 characters.find(|next| character == '%' || *next == '}');
                 if std::mem::replace(&mut after_hole, true) {
@@ -62,6 +66,24 @@ pub(crate) fn parse(format: &str) -> Vec<FormatField> {
     fields
 }
 
+/// The numbers among the `_fields_` of a `ctypes.Structure`, each with the place of its type.
+pub(crate) fn ctypes_fields(record: &Record) -> impl Iterator<Item = (&str, Width, Span)> {
+    let lists = record.fields.iter().filter(|it| it.name == "_fields_");
+    lists.filter_map(|it| it.default.as_ref()).flat_map(|body| {
+        body.nodes().filter_map(|(_, node)| {
+            let Kind::Tuple(parts) = &node.kind else { return None };
+            let (Kind::Str(name), ty) = (body.kind(*parts.first()?), *parts.get(1)?) else {
+                return None;
+            };
+            Some((
+                name.as_str(),
+                super::numbers::dtype(None, body.kind(ty).name()?)?,
+                body.span(ty),
+            ))
+        })
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -74,6 +96,13 @@ mod tests {
     fn long_is_four_bytes_only_with_a_prefix() {
         assert_eq!(fields("L"), [(Some(Unsigned(64)), Some(1))]);
         assert_eq!(fields("<L"), [(Some(Unsigned(32)), Some(1))]);
+    }
+
+    #[test]
+    fn white_space_is_no_field() {
+        for spaced in ["<Q\n  I", "<Q\r\n\tI", r"<Q\tI", r"<Q\x20I", "<Q\\\nI"] {
+            assert_eq!(fields(spaced), fields("<QI"), "{spaced}");
+        }
     }
 
     #[test]

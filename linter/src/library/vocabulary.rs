@@ -5,176 +5,205 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::{Table, words};
-use crate::analysis::Quantity;
-use crate::analysis::meaning::{Basis, Meaning};
-use crate::analysis::value::Memory;
+use super::{Table, by_name, rows, words};
+use crate::domain::Measure::{self, *};
+use crate::domain::measure::Basis;
 use crate::ir::Name;
 
-type Classes = u64;
-
-const BYTES: Classes = 1;
-const EXTENT: Classes = 1 << 1;
-const POSITION: Classes = 1 << 2;
-const STORAGE: Classes = 1 << 3;
-const BUFFER: Classes = 1 << 4;
-const NUMEL: Classes = 1 << 5;
-const ELEMENTS: Classes = 1 << 6;
-const COUNT: Classes = 1 << 7;
-const LASTING: Classes = 1 << 8;
-const SAMPLES: Classes = 1 << 9;
-const TOKENS: Classes = 1 << 10;
-const STEPS: Classes = 1 << 11;
-const SMALL: Classes = 1 << 12;
-const PIECE: Classes = 1 << 13;
-const AXIS: Classes = 1 << 14;
-const ID: Classes = 1 << 15;
-const LABEL: Classes = 1 << 16;
-const HASHED: Classes = 1 << 17;
-const TALLY: Classes = 1 << 18;
-const DATASET: Classes = 1 << 19;
-const BATCH: Classes = 1 << 20;
-const MEASURE: Classes = 1 << 21;
-const LIMIT: Classes = 1 << 22;
-const SHORT_TEXT: Classes = 1 << 23;
-const METADATA: Classes = 1 << 24;
-const SEQUENCE: Classes = 1 << 25;
-const FILLER: Classes = 1 << 26;
-const ENVIRONMENT: Classes = 1 << 27;
-const PLURAL_EXTENT: Classes = 1 << 28;
-const MEMORY: Classes = 1 << 29;
-const DEDICATED: Classes = 1 << 30;
-const BORROWED: Classes = 1 << 31;
-const LOCAL: Classes = 1 << 32;
-const NEGATION: Classes = 1 << 33;
-const UNIFIED: Classes = 1 << 34;
-const INSTANCE: Classes = 1 << 35;
-const DOCUMENT: Classes = 1 << 36;
-const RATE: Classes = 1 << 37;
-const TRANSIENT: Classes = 1 << 38;
-const DEVICE: Classes = 1 << 39;
-const IN_USE: Classes = 1 << 40;
-const CONVERSION: Classes = 1 << 41;
-const ONE_VALUE: Classes = 1 << 42;
-const WHOLE: Classes = 1 << 43;
-const KILO: Classes = 1 << 44;
-const MEGA: Classes = 1 << 45;
-const GIGA: Classes = 1 << 46;
-const ROW: Classes = 1 << 47;
-
-const WORDS: Table<Classes> = &[
-    ("bytes nbytes byte bytesize filesize", BYTES),
-    ("size sz len length capacity usage used sizes lens lengths", EXTENT),
-    ("sizes lens lengths", PLURAL_EXTENT),
-    ("offset offsets pos position addr address pointers ends indptr cursor", POSITION),
+/// The things that names count.
+const THINGS: Table<Measure> = &[
     (
-        "file mem memory payload blob compressed uncompressed decompressed encoded serialized pickled alloc \
-      allocation allocated storage heap arena mmap disk archive shard download upload vram workspace content",
-        STORAGE,
+        "rank ranks world pe peer peers split splits stage stages warp warps wave waves lane lanes  vec ilp bit \
+         bits nbits sm sms ratio dstate taps streams bins device devices gpu gpus ndim ndims dims axis axes worker \
+         workers epoch epochs retry retries attempts args argc fields tables shards align alignment cores plane \
+         planes status error errors inputs outputs bindings registers beam beams level levels version kernel ksize \
+         dilation factor type types mode flags degree order children operands attrs options sections",
+        Few,
     ),
-    ("buf buffer data slice raw contents body text stream message msg", BUFFER),
-    ("numel numels nelem nelems nelements nelement nnz nparams", NUMEL),
+    ("itemsize elemsize sizeof esize bpp", ItemSize),
+    ("topk fanout routes", TopK),
+    ("layer layers nlayers", Layers),
+    ("head heads nheads nhead nh hq hk hv hkv  bidh ngroups", Heads),
+    ("headdim hdim dhead hd dk dv", HeadDim),
     (
-        "elements elems elem el element elts param params parameter parameters pixels voxels nonzeros",
-        ELEMENTS,
+        "block xblock yblock rblock blk tile chunk thread threads tid cta smem page group groups unit fragment frag",
+        Tile,
     ),
-    ("num n nb nr number total tot count counts cnt counter", COUNT),
-    ("consumed seen processed trained cumulative far lifetime skipped overall ingested", LASTING),
+    ("expert experts", Experts),
+    ("channel channels planes filters", Channels),
     (
-        "samples sample examples example rows docs doc documents document records items images frames \
-      observations obs reads sentences episodes transitions nsamples nrows",
-        SAMPLES,
+        "col cols column columns ncols hidden dim width feature features feat embd emb embed embedding dmodel",
+        Hidden,
     ),
-    ("tokens token toks tok words word bases ngrams ntokens", TOKENS),
-    ("steps step iteration iterations iters iter updates", STEPS),
+    ("intermediate inter ffn ff", Intermediate),
+    ("vocab vocabulary classes nvocab", Vocabulary),
+    ("height depth", Side),
     (
-        "layers layer heads head devices device gpus gpu ranks rank ndim ndims dims axes axis threads thread warps \
-      warp lanes lane experts expert workers streams stages epochs epoch retry retries attempts args fields tables \
-      features shards world topk kernel align alignment itemsize smem shared sm sms cores planes plane cube \
-      groups status error tensors inputs outputs bindings registers",
-        SMALL,
+        "name names key path tag prefix suffix header magic term symbol ident str string sep uuid line title \
+         word pad padding",
+        Item,
     ),
+    ("batch batches bs bsz bidb req reqs request requests seqs sequences nbatch", Batch),
+    ("seq seqlen seqlens sequence ctx context window keys queries", Sequence),
+    ("pages blocks", Pages),
     (
-        "block tile chunk page vec vector line header magic prefix pad padding dtype type scalar item elem element \
-      word pack packet slot entry stride bit unit fragment frag cache small min",
-        PIECE,
+        "row rows nrows token tokens tok toks ntokens slot slots loc bos eos pixels voxels hw spatial patches",
+        BatchTokens,
     ),
-    ("width height depth w h embd dim hidden cols columns channels vocab stride pitch", AXIS),
-    ("id ids idx index indices indexes ordinal", ID),
-    ("label labels class classes category categories", LABEL),
-    ("instance instances", INSTANCE),
-    ("hashed categorical sparse", HASHED),
+    ("step steps iteration iterations iters iter updates", Steps),
     (
-        "count counts cnt counter freq freqs frequency frequencies occurrences confmat confusion histogram \
-      hist correct tp fp tn fn positives negatives tally",
-        TALLY,
+        "sample samples nsamples example examples doc docs document documents record records items images frames \
+         observations reads sentences episodes transitions timesteps point points node nodes edge edges vertices \
+         vectors entries dataset corpus",
+        Samples,
     ),
-    ("dataset corpus", DATASET),
-    ("doc docs document documents read reads record", DOCUMENT),
-    ("batch batches microbatch", BATCH),
+    ("words bases ngrams", Tokens),
     (
-        "buffered micro local prompt request req query cu active new cur prefill decode generated",
-        TRANSIENT,
+        "numel numels xnumel nelem nelems nelements nelement nnz nparams elements elems elts el params parameters \
+         nonzeros volume",
+        Elements,
     ),
+    ("bytes nbytes byte bytesize filesize", Bytes),
     (
-        "loss time ms us ns sec secs seconds ratio rate fraction frac mean avg average prob probs score scores \
-      weight weights scale mask masks flag flags norm logits lr smoothing map",
-        MEASURE,
+        "loss time ms us ns sec secs seconds millis micros nanos duration timestamp elapsed rate fraction frac mean \
+         avg average prob probs score scores weight scale mask masks flag norm logits lr hash seed salt crc \
+         checksum digest rand random rng color colour pixel img image alpha dist distance code char ch",
+        Content,
     ),
-    ("max limit cap capacity budget threshold maximum", LIMIT),
-    (
-        "name names key keys path label id tag prefix suffix header magic word token term symbol ident \
-      str string s field sep version uuid hash digest",
-        SHORT_TEXT,
-    ),
-    (
-        "offsets lengths lens sizes shape shapes strides dims splits permute cumsum seqlens counts ids indices \
-      index idx bias gamma beta scale scales mask map table perm ranks lengths length offset",
-        METADATA,
-    ),
-    ("seq sequence seqlen seqlens context ctx", SEQUENCE),
-    ("in of the so np arr array tensor list t u i pt ptr", FILLER),
-    ("env environment agent", ENVIRONMENT),
-    ("timesteps", SAMPLES),
-    ("bias gamma beta scale scales shape strides row", PIECE),
-    ("progress", COUNT | LASTING),
-    ("mem memory ram vram heap", MEMORY),
-    ("dedicated vram", DEDICATED),
-    ("shared host system sys nonlocal gtt", BORROWED),
-    ("local nonlocal", LOCAL),
-    ("non nonlocal", NEGATION),
-    ("device gpu video", DEVICE),
-    ("used usage allocated peak reserved required", IN_USE),
-    ("uma unified integrated apu igpu", UNIFIED),
-    ("per", RATE),
-    ("kib kilobytes", KILO),
-    ("mb mib megabytes", MEGA),
-    ("gb gib gigabytes", GIGA),
-    ("row", ROW),
-    ("from to as into", CONVERSION),
-    ("value val element item entry signature", ONE_VALUE),
-    ("file total mem memory alloc allocated weights model", WHOLE),
 ];
 
-static CLASSES: LazyLock<FxHashMap<&str, Classes>> = LazyLock::new(|| {
-    let mut classes = FxHashMap::default();
-    for (row, class) in WORDS {
-        row.split_ascii_whitespace().for_each(|word| *classes.entry(word).or_default() |= class);
-    }
-    classes
-});
+type Roles = u32;
 
-/// The classes of a name's words.
+const COUNT: Roles = 1;
+const EXTENT: Roles = 1 << 1;
+const POSITION: Roles = 1 << 2;
+const ID: Roles = 1 << 3;
+const STORAGE: Roles = 1 << 4;
+const BUFFER: Roles = 1 << 5;
+const LASTING: Roles = 1 << 6;
+const PASSING: Roles = 1 << 7;
+const LIMIT: Roles = 1 << 8;
+const STRIDE: Roles = 1 << 9;
+const PER: Roles = 1 << 10;
+const LABEL: Roles = 1 << 11;
+const INSTANCE: Roles = 1 << 12;
+const HASHED: Roles = 1 << 13;
+const TALLY: Roles = 1 << 14;
+const METADATA: Roles = 1 << 15;
+const WEIGHTS: Roles = 1 << 16;
+const FILLER: Roles = 1 << 17;
+const KILO: Roles = 1 << 18;
+const MEGA: Roles = 1 << 19;
+const GIGA: Roles = 1 << 20;
+const STREAM: Roles = 1 << 21;
+const PLURAL: Roles = 1 << 22;
+const DECODING: Roles = 1 << 23;
+const SCAFFOLD: Roles = 1 << 24;
+const PIECE: Roles = 1 << 25;
+const FILE: Roles = 1 << 26;
+const UNIT: Roles = 1 << 27;
+
+/// What words say about those things.
+const ROLES: Table<Roles> = &[
+    ("num nb nr number total tot count counts cnt counter", COUNT),
+    ("size sz len length capacity usage used sizes lens lengths", EXTENT),
+    ("sizes lens lengths ids tokens labels", PLURAL),
+    (
+        "offset offsets off offs pos position positions addr address pointers ends indptr cursor start end begin base",
+        POSITION,
+    ),
+    ("id ids idx index indices indexes ordinal pid bid i", ID),
+    (
+        "file mem memory payload blob compressed uncompressed decompressed encoded serialized pickled alloc \
+         allocation allocated storage heap arena mmap disk archive shard download upload vram content",
+        STORAGE,
+    ),
+    ("buf buffer data raw contents body text message msg", BUFFER),
+    (
+        "consumed seen processed trained cumulative far lifetime skipped overall ingested served written progress \
+          dataset corpus",
+        LASTING,
+    ),
+    (
+        "batch microbatch buffered micro local prompt request req query cu active new cur prefill decode \
+         generated seq seqs seqlen seqlens draft spec window queued",
+        PASSING,
+    ),
+    ("max limit cap capacity budget threshold maximum", LIMIT),
+    ("stride strides pitch ld lda ldb ldc ldd ldx ldy", STRIDE),
+    ("per", PER),
+    ("elem element dtype scalar", UNIT),
+    ("decode decoding gemv matvec sampling sampler sample update beam recurrent draft", DECODING),
+    (
+        "test tests bench benchmark benchmarks debug mock fake dummy print dump reference ref naive demo example toy dev legacy",
+        SCAFFOLD,
+    ),
+    (
+        "smem shmem shared lds header footer chunk section tile page message msg frame line row vector vec tuple \
+         entry item workspace slot stage ref refs fd",
+        PIECE,
+    ),
+    ("file filesize fp path writer archive", FILE),
+    ("label labels class cls category categories target targets", LABEL),
+    ("instance instances inst object objects obj", INSTANCE),
+    ("hashed categorical sparse", HASHED),
+    (
+        "count counts cnt counter freq freqs frequency frequencies occurrences confmat confusion histogram hist \
+         correct tp fp tn fn positives negatives tally total",
+        TALLY,
+    ),
+    (
+        "offsets lengths lens sizes shape shapes strides dims splits permute cumsum seqlens counts ids indices idx \
+         bias gamma beta scale scales zeros mean rstd invvar var lse delta cos sin  freqs tables loss labels \
+         smem shared shmem partial indptr stats norm topk map seqlen seqstart starts index dloss sf amax dt rowptr",
+        METADATA,
+    ),
+    ("w weight weights qweight filter", WEIGHTS),
+    ("in of the so np arr array tensor list pt ptr ptrs cur curr val my this m_ u", FILLER),
+    ("kb kib kilobytes", KILO),
+    ("mb mib megabytes", MEGA),
+    ("gb gib gigabytes", GIGA),
+    (
+        "dataset dataloader loader corpus shards files documents docs stream reader lines records",
+        STREAM,
+    ),
+];
+
+/// What a name suggests: a product of one or two measures.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Guess {
+    pub measure: Measure,
+    pub times: Option<Measure>,
+    pub basis: Basis,
+    /// It is kept in units of 2 to this power.
+    pub halvings: u8,
+}
+
+fn sure(measure: Measure) -> Option<Guess> {
+    Some(Guess { measure, times: None, basis: Basis::Name, halvings: 0 })
+}
+
+fn maybe(measure: Measure) -> Option<Guess> {
+    Some(Guess { measure, times: None, basis: Basis::Guess, halvings: 0 })
+}
+
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Wording {
-    all: Classes,
+    roles: Roles,
     /// Of the last word that is no filler: what the name is.
-    head: Classes,
-    /// Of the words before it: what kind.
-    modifiers: Classes,
-    first: Classes,
+    head: Roles,
+    /// A bit for each measure that a word names.
+    things: u64,
+    /// The last thing named, before any `per`.
+    thing: Option<Measure>,
+    is_thing_last: bool,
+    /// The one or two letters that are all it has besides words of roles.
+    letters: [u8; 2],
     words: u8,
-    is_input_ids: bool,
+    is_pointer: bool,
+    is_singular_byte: bool,
+    /// As in `kRows`.
+    is_constant: bool,
 }
 
 impl Wording {
@@ -195,270 +224,333 @@ impl Wording {
     }
 
     fn of_new(name: &str) -> Self {
-        let mut wording = Self { is_input_ids: name.contains("input_ids"), ..Self::default() };
-        let name = if name.ends_with("top_k") { "topk" } else { name };
-        let mut lower = [0; 16];
-        for word in words::split(name) {
-            let classes = lower.get_mut(..word.len()).and_then(|lower| {
-                lower.copy_from_slice(word.as_bytes());
-                lower.make_ascii_lowercase();
-                CLASSES.get(std::str::from_utf8(lower).ok()?).copied()
-            });
-            let classes = classes.unwrap_or(0);
-            if classes & FILLER == 0 {
-                if wording.words == 0 {
-                    wording.first = classes;
-                }
-                wording.modifiers |= wording.head;
-                wording.head = classes;
-                wording.all |= classes;
-                wording.words = wording.words.saturating_add(1);
+        static THING_OF: LazyLock<FxHashMap<&str, Measure>> = LazyLock::new(|| by_name(&[THINGS]));
+        static ROLES_OF: LazyLock<FxHashMap<&str, Roles>> = LazyLock::new(|| {
+            let mut all = FxHashMap::default();
+            rows(ROLES).for_each(|(word, roles)| *all.entry(word).or_default() |= roles);
+            all
+        });
+        let name = name
+            .replace("top_k", "topk")
+            .replace("TOP_K", "topk")
+            .replace("input_ids", "token_ids");
+        let words: Vec<_> = words::split(&name).map(str::to_ascii_lowercase).collect();
+        let is_pointer = words.last().is_some_and(|last| matches!(last.as_str(), "ptr" | "ptrs"));
+        let mut wording = Self {
+            is_pointer,
+            is_singular_byte: words.last().is_some_and(|it| it == "byte") && words.len() < 3,
+            is_constant: name
+                .strip_prefix('k')
+                .is_some_and(|it| it.starts_with(char::is_uppercase)),
+            ..Self::default()
+        };
+        for (at, word) in words.iter().enumerate() {
+            let is_prefix = word == "n" && at == 0 && words.len() > 1;
+            let roles =
+                if is_prefix { COUNT } else { ROLES_OF.get(word.as_str()).copied().unwrap_or(0) };
+            if roles & FILLER != 0 {
+                continue;
+            }
+            let thing = THING_OF.get(word.as_str()).copied();
+            if !wording.has(PER) {
+                wording.thing = thing.or(wording.thing);
+            }
+            wording.things |= thing.map_or(0, |thing| 1 << thing as u8);
+            wording.is_thing_last = thing.is_some();
+            (wording.head, wording.roles) = (roles, wording.roles | roles);
+            wording.words = wording.words.saturating_add(1);
+            match *word.as_bytes() {
+                _ if thing.is_some() || roles & !WEIGHTS != 0 => {}
+                [only] => wording.letters = [0, only],
+                [.., first, second] if word.len() <= 3 => wording.letters = [first, second],
+                _ => wording.letters = [0; 2],
             }
         }
         wording
     }
 
-    fn has(self, classes: Classes) -> bool {
-        self.all & classes != 0
+    fn has(self, roles: Roles) -> bool {
+        self.roles & roles != 0
     }
 
-    fn is(self, classes: Classes) -> bool {
-        self.head & classes != 0
+    fn is(self, roles: Roles) -> bool {
+        self.head & roles != 0
     }
 
-    fn is_of(self, classes: Classes) -> bool {
-        self.modifiers & classes != 0
+    fn names(self, thing: Measure) -> bool {
+        self.things & (1 << thing as u8) != 0
+    }
+
+    pub fn is_lasting(self) -> bool {
+        self.has(LASTING) && !self.has(PASSING | PER) && !self.is(ID)
     }
 
     /// What a number of this name counts.
-    pub fn meaning(self) -> Option<Meaning> {
+    pub fn count(self) -> Option<Guess> {
+        if self.is_pointer {
+            return None;
+        }
+        if self.has(STRIDE) {
+            return sure(Stride);
+        }
+        if self.has(UNIT)
+            && !self.has(PER)
+            && (self.names(Bytes) || self.is(EXTENT) || self.has(COUNT))
+            && self.thing.is_none_or(|it| it == Bytes)
+        {
+            return sure(if self.has(COUNT) && !self.names(Bytes) { Elements } else { ItemSize });
+        }
+        // Alone, `mb` is as often a mini-batch.
+        let units = [(KILO, 10), (MEGA, 20), (GIGA, 30)].into_iter();
         if let Some((_, halvings)) =
-            [(KILO, 10), (MEGA, 20), (GIGA, 30)].into_iter().find(|(unit, _)| self.is(*unit))
+            units.filter(|_| self.words > 1).find(|(unit, _)| self.is(*unit))
         {
-            // Alone, `mb` is as often a mini-batch.
-            let basis = if self.words > 1 { Basis::Name } else { Basis::Guess };
-            return Some(Meaning { halvings, ..Meaning::new(Quantity::Bytes, basis) });
+            return sure(Bytes).map(|guess| Guess { halvings, ..guess });
         }
-        if self.is_of(INSTANCE) && self.is(MEASURE | LABEL) && self.is(METADATA | LABEL) {
-            return Some(Meaning::new(Quantity::ClassId, Basis::Name));
-        }
-        if self.all == 0
-            || self.is(MEASURE)
-            || (self.has(CONVERSION)
-                && self.has(BYTES)
-                && !self.is_of(COUNT)
-                && self.words > 2
-                && !self.is(EXTENT))
-        {
-            return None;
-        }
-        self.id().or_else(|| self.size()).or_else(|| self.count()).or_else(|| self.extent())
+        self.id().or_else(|| self.bytes()).or_else(|| self.things()).or_else(|| self.bare())
     }
 
-    fn id(self) -> Option<Meaning> {
-        if self.has(COUNT | EXTENT | POSITION | LASTING | LIMIT | RATE) {
+    fn id(self) -> Option<Guess> {
+        if self.has(COUNT | EXTENT | POSITION | LASTING | LIMIT | PER) {
             return None;
         }
-        let is_id = |class| self.is(class) || (self.is(ID) && self.is_of(class));
-        Some(if self.is_input_ids || (is_id(TOKENS) && !self.is_of(PIECE | SMALL)) {
-            Meaning::new(Quantity::TokenId, Basis::Name)
-        } else if is_id(LABEL) || (self.is(ID) && self.is_of(INSTANCE)) {
-            Meaning::new(Quantity::ClassId, Basis::Name)
-        } else if is_id(HASHED) {
-            Meaning::new(
-                Quantity::EmbeddingId,
-                if self.is(ID) { Basis::Name } else { Basis::Guess },
-            )
-        } else {
-            return None;
-        })
-    }
-
-    fn size(self) -> Option<Meaning> {
-        let is_measured = self.is(EXTENT | POSITION | COUNT);
-        let quantity = if self.has(BYTES)
-            || (self.has(STORAGE) && self.is(EXTENT | POSITION))
-            || (self.is(MEMORY) && self.is_of(COUNT | EXTENT))
-        {
-            Quantity::Bytes
-        } else if self.has(NUMEL)
-            || (self.has(ELEMENTS) && self.has(COUNT) && self.words <= 3)
-            || (self.is(ELEMENTS) && self.is_of(ELEMENTS) && self.words == 2)
-        {
-            Quantity::Elements
-        } else {
-            return None;
-        };
-        let pieces = if quantity == Quantity::Bytes {
-            self.all
-        } else {
-            self.all & !(if self.has(COUNT) && is_measured { PIECE } else { 0 })
-        };
-        Some(if self.has(RATE) || (self.has(SMALL) && !self.has(MEMORY)) || self.has(BORROWED) {
-            Meaning::new(Quantity::Small, Basis::Name)
-        } else if (pieces & PIECE != 0 && !self.has(STORAGE)) || self.has(SHORT_TEXT | AXIS) {
-            Meaning::new(Quantity::Dimension, Basis::Guess)
-        } else if self.has(BATCH) && quantity == Quantity::Bytes {
-            Meaning::new(quantity, Basis::Guess)
-        } else {
-            Meaning::new(quantity, Basis::Name)
-        })
-    }
-
-    fn count(self) -> Option<Meaning> {
-        let named = |quantity| Meaning::new(quantity, Basis::Name);
-        let is_counted =
-            self.has(COUNT | LASTING) && self.is(COUNT | LASTING | SAMPLES | TOKENS | STEPS);
-        let is_counted = is_counted || (self.has(RATE) && self.first & (SAMPLES | TOKENS) != 0);
-        let meaning = if (self.is(STEPS) && self.is_of(ENVIRONMENT))
-            || (self.is_of(DATASET) && self.is(EXTENT | COUNT | POSITION))
-        {
-            named(Quantity::Samples).lasting()
-        } else if self.is_of(DOCUMENT) && self.is(PLURAL_EXTENT | POSITION) {
-            named(Quantity::Tokens).lasting()
-        } else if is_counted && self.has(TOKENS) {
-            named(Quantity::Tokens)
-        } else if is_counted && self.has(SAMPLES) {
-            named(Quantity::Samples)
-        } else if self.is(STEPS) || (is_counted && self.has(STEPS)) {
-            named(Quantity::Steps).lasting()
-        } else {
-            return None;
-        };
-        let is_lasting =
-            (meaning.is_lasting || self.has(LASTING | DATASET)) && !self.is_per_batch();
-        Some(Meaning { is_lasting, ..meaning })
-    }
-
-    fn extent(self) -> Option<Meaning> {
-        let named = |quantity| Meaning::new(quantity, Basis::Name);
-        let is_measured = self.is(EXTENT | COUNT) || self.is_of(COUNT);
-        Some(
-            if self.is(SMALL)
-                || (self.has(SMALL) && (is_measured || self.is(ID)))
-                || (self.is(EXTENT) && self.is_of(PIECE))
+        let is_token = self.thing == Some(BatchTokens)
+            && self.is(PLURAL)
+            && (self.is(ID) || !self.has(PASSING));
+        let is_map =
+            self.is(ID | LABEL | METADATA) || self.thing == Some(Content) || self.head == 0;
+        match () {
+            _ if self.has(INSTANCE) && self.words > 1 && self.is(ID | LABEL) => sure(InstanceId),
+            _ if self.has(INSTANCE)
+                && is_map
+                && self.words > 1
+                && (self.letters == [0; 2] || self.is(METADATA)) =>
             {
-                named(Quantity::Small)
-            } else if self.has(SEQUENCE) && (is_measured || self.is(SEQUENCE)) {
-                named(Quantity::Tokens)
-            } else if (self.has(BATCH) && is_measured) || (self.is(SAMPLES) && self.words == 1) {
-                named(Quantity::Samples)
-            } else if self.is(AXIS) || (self.has(AXIS) && is_measured) {
-                named(Quantity::Dimension)
-            } else if self.is(ID)
-                && self.is_of(DOCUMENT | DATASET | SAMPLES)
-                && !self.is_per_batch()
-            {
-                Meaning::new(Quantity::Samples, Basis::Guess).lasting()
-            } else if self.is_tally() {
-                Meaning::new(Quantity::Samples, Basis::Guess)
-            } else if self.is(EXTENT | POSITION) && self.has(SHORT_TEXT) {
-                Meaning::new(Quantity::Dimension, Basis::Guess)
-            } else if self.is(EXTENT) || self.is_position() {
-                Meaning::new(Quantity::Bytes, Basis::Guess)
-            } else {
-                return None;
-            },
-        )
+                maybe(InstanceId)
+            }
+            _ if self.is(LABEL) || (self.is(ID) && self.has(LABEL)) => maybe(ClassId),
+            _ if is_token || (self.is(ID) && self.names(Vocabulary)) => sure(TokenId),
+            _ if self.is(ID) && self.has(HASHED) => maybe(EmbeddingId),
+            _ => None,
+        }
+    }
+
+    fn bytes(self) -> Option<Guess> {
+        let is_stored = self.has(STORAGE)
+            && (self.is(EXTENT | POSITION) || (self.has(COUNT) && self.is(STORAGE)));
+        if !self.names(Bytes)
+            && (!is_stored || self.thing.is_some_and(|thing| !matches!(thing, Content | Tile)))
+        {
+            return None;
+        }
+        // A `byte` is a value, and `bytes` are a number of them.
+        if self.is_singular_byte {
+            return sure(Content);
+        }
+        let parts = [Few, Tile, Item, Heads, Hidden, HeadDim, BatchTokens, Content];
+        match () {
+            _ if self.has(PER) && self.names(Elements) || self.names(ItemSize) => sure(ItemSize),
+            _ if self.has(PER) || parts.into_iter().any(|part| self.names(part)) => sure(ItemBytes),
+            _ if self.has(LIMIT | PASSING) => maybe(Bytes),
+            _ => sure(Bytes),
+        }
+    }
+
+    fn things(self) -> Option<Guess> {
+        let thing = self.thing?;
+        let is_measured = self.has(COUNT | EXTENT | LIMIT | LASTING);
+        let is_size = self.is(EXTENT) && !self.has(COUNT);
+        match thing {
+            Content if !self.is_thing_last => None,
+            Heads if is_size && self.is(EXTENT) && self.words == 2 => sure(HeadDim),
+            Hidden if self.names(Heads) => sure(HeadDim),
+            Elements | Few if is_size && !self.has(PLURAL) => {
+                sure(if thing == Few { Tile } else { ItemSize })
+            }
+            Tile if self.has(STORAGE) => None,
+            _ if self.names(Tile) && thing != Bytes && !(self.has(COUNT) && thing == Tile) => {
+                sure(Tile)
+            }
+            Tile => maybe(Tile),
+            Few | TopK | Layers | Heads | Experts => sure(thing),
+            BatchTokens if self.has(PER) && self.has(COUNT) => maybe(Sequence),
+            _ if self.has(PER) => maybe(if thing == Elements { Length } else { Item }),
+            BatchTokens | Samples | Batch if is_size && thing != Batch && !self.is_lasting() => {
+                sure(if thing == BatchTokens { Hidden } else { Item })
+            }
+            BatchTokens if self.is_lasting() => sure(Tokens),
+            Batch if !is_measured && self.words > 1 && self.is_thing_last => None,
+            Sequence if self.names(Batch) && !self.has(EXTENT) => sure(BatchTokens),
+            Samples | Tokens if self.has(PASSING) => sure(BatchTokens),
+            Samples | Tokens | Steps if self.is_lasting() => sure(thing),
+            // Without a word for a count, `samples` are the things themselves.
+            Samples | Tokens if !is_measured => self.is(ID).then_some(BatchTokens).and_then(maybe),
+            Samples | Tokens | Steps | Pages => maybe(thing),
+            Elements if is_measured || self.words == 1 => sure(Elements),
+            Elements => None,
+            _ if is_measured || self.is_thing_last || self.is(ID) => sure(thing),
+            _ => maybe(thing),
+        }
+    }
+
+    /// Names with no word for a thing.
+    fn bare(self) -> Option<Guess> {
+        match self.letters {
+            [b'b', b'c'..=b'w'] if self.words == 1 && self.letters[1] != b'h' => maybe(Tile),
+            [0, b'n'] => maybe(Length),
+            [0, b'w'] => maybe(Side),
+            [0, b'h'] => maybe(Channels),
+            [0, 1..=255] | [b'b', b'h'] => self.lettered(),
+            _ if self.is(EXTENT | POSITION | COUNT) || self.has(COUNT) => maybe(Length),
+            _ => None,
+        }
+    }
+
+    /// The conventions of einsum strings and matrix products.
+    fn lettered(self) -> Option<Guess> {
+        let measure = |letter| match letter {
+            b'b' | b'z' => Some(Batch),
+            b'h' | b'g' => Some(Heads),
+            b't' | b's' | b'l' => Some(Sequence),
+            b'm' => Some(BatchTokens),
+            b'e' => Some(Experts),
+            b'c' => Some(Channels),
+            b'k' | b'd' | b'n' => Some(Hidden),
+            b'v' => Some(Vocabulary),
+            _ => None,
+        };
+        match self.letters {
+            [b'b' | b'z' | b'n', second @ (b'h' | b't')] | [second @ b'h', b'z' | b'b'] => {
+                maybe(Batch).map(|guess| Guess { times: measure(second), ..guess })
+            }
+            [0, only] => maybe(measure(only)?),
+            _ => None,
+        }
+    }
+
+    /// What a position of this name runs over.
+    pub fn index(self) -> Option<Guess> {
+        match self.thing {
+            _ if self.is_pointer => None,
+            Some(Sequence) if self.has(ID) && self.has(PASSING) => maybe(Batch),
+            Some(Tile) if self.has(ID) && self.names(Batch) => maybe(Batch),
+            Some(Samples) => maybe(BatchTokens),
+            Some(Tile | Content | Item | Steps | Bytes | Elements) => None,
+            Some(thing) if self.names(Tile) => maybe(thing),
+            Some(thing) if self.is(POSITION) && self.words > 1 && thing != BatchTokens => None,
+            Some(thing) => sure(thing),
+            None if self.letters == [0, b'n'] => maybe(Length),
+            None => self.lettered(),
+        }
+    }
+
+    /// The axis that a stride of this name steps along.
+    pub fn stride_axis(self) -> Option<Guess> {
+        match self.thing {
+            Some(Tile) => maybe(Pages),
+            Some(Content | Item) | None => {
+                Self { letters: [0, self.letters[1]], ..self }.lettered()
+            }
+            Some(thing) => sure(thing),
+        }
+    }
+
+    /// What a kernel reads from a table of this name.
+    pub fn loaded(self) -> Option<Guess> {
+        match self.thing {
+            _ if self.names(Tile) && self.has(METADATA) => maybe(Pages),
+            Some(Sequence) if self.has(EXTENT) => maybe(Sequence),
+            Some(thing @ (Experts | Pages | Batch | Heads)) => maybe(thing),
+            _ if self.has(LABEL) => maybe(Vocabulary),
+            _ => maybe(BatchTokens),
+        }
+    }
+
+    /// What each element of a collection of this name counts.
+    pub fn element(self) -> Option<Guess> {
+        match self.thing {
+            Some(Bytes) if self.words == 1 => sure(Content),
+            Some(Samples) if self.is(EXTENT) => sure(Item),
+            Some(Samples) if self.is(POSITION) => sure(Tokens),
+            _ if self.is(BUFFER) => None,
+            _ => self.count(),
+        }
     }
 
     /// What the length of a collection of this name counts. `holds_bytes` is known from its type.
-    pub fn length(self, holds_bytes: Option<bool>) -> Option<Meaning> {
-        let is_short = self.is(SHORT_TEXT | ONE_VALUE)
-            || (self.is(BYTES | BUFFER) && self.is_of(SHORT_TEXT | PIECE | METADATA));
-        Some(match holds_bytes {
-            // A key or a chunk is a millionth of what a file may be.
-            Some(true) if is_short || self.is(PIECE) => {
-                Meaning { halvings: 20, ..Meaning::new(Quantity::Bytes, Basis::Source) }
-            }
-            Some(true) => Meaning::new(Quantity::Bytes, Basis::Source),
-            _ if self.is(SMALL) => Meaning::new(Quantity::Small, Basis::Name),
-            _ if self.is(DATASET) => Meaning::new(Quantity::Samples, Basis::Name).lasting(),
-            _ if self.is_input_ids || self.is(TOKENS) || (self.is(ID) && self.is_of(TOKENS)) => {
-                Meaning::new(Quantity::Tokens, Basis::Name)
-            }
-            None if !is_short && (self.is(BYTES) || (self.has(STORAGE) && !self.is(METADATA))) => {
-                Meaning::new(Quantity::Bytes, Basis::Name)
-            }
-            _ if self.is(SAMPLES | BATCH | LABEL) || (self.is(ID) && self.is_of(SAMPLES)) => {
-                Meaning::new(Quantity::Samples, Basis::Name)
-            }
-            None if !is_short && self.is(BUFFER) => Meaning::new(Quantity::Bytes, Basis::Guess),
-            _ => Meaning::new(Quantity::Dimension, Basis::Guess),
-        })
+    pub fn length(self, holds_bytes: Option<bool>) -> Option<Guess> {
+        let thing = self.thing.filter(|_| self.is_thing_last || self.is(ID));
+        match (holds_bytes, thing) {
+            (Some(true), Some(Item)) => sure(Item),
+            (Some(true) | None, _) if self.is(STORAGE) => maybe(Bytes),
+            (Some(true), _) | (None, Some(Bytes)) => maybe(ItemBytes),
+            (_, Some(Samples)) if self.is_lasting() => sure(Samples),
+            (_, Some(Samples | Tokens | Elements)) => maybe(thing?),
+            (_, Some(Content | Steps | Tile | Bytes)) => None,
+            (_, Some(thing)) => sure(thing),
+            _ if self.is(METADATA) && !self.is(ID | POSITION | EXTENT) => maybe(Item),
+            _ => None,
+        }
     }
 
-    /// Offsets, lengths, shapes, biases: a tensor with an entry for each row or channel.
+    /// A loop over it runs as long as the data does.
+    pub fn is_stream(self) -> bool {
+        self.has(STREAM)
+    }
+
+    /// Offsets, lengths, statistics, biases: a tensor with a few entries for each row or channel.
     pub fn is_metadata(self) -> bool {
-        self.has(METADATA | RATE | SMALL)
+        self.has(METADATA | PER)
+    }
+
+    pub fn is_weights(self) -> bool {
+        self.has(WEIGHTS)
     }
 
     /// A count of occurrences, whatever they are.
     pub fn is_tally(self) -> bool {
-        (self.is(TALLY)
-            || (self.is_of(TALLY) && self.head == 0)
-            || (self.is(COUNT) && self.words == 1))
-            && !self.has(SMALL)
+        self.is(TALLY) || (self.has(TALLY) && self.head == 0 && self.thing.is_none())
     }
 
-    pub fn is_count(self) -> bool {
-        (self.has(COUNT | STEPS) || (self.is(SAMPLES) && self.words == 1)) && !self.has(SMALL)
+    /// A place in a buffer, or a size.
+    pub fn is_size_or_position(self) -> bool {
+        self.is(EXTENT | POSITION | ID | COUNT) || self.names(Bytes) || self.names(Elements)
+    }
+
+    /// The thing that it names, counted or not.
+    pub fn thing(self) -> Option<Measure> {
+        self.thing
+    }
+
+    pub fn is_constant(self) -> bool {
+        self.is_constant
     }
 
     pub fn is_per_batch(self) -> bool {
-        self.has(BATCH | TRANSIENT | SEQUENCE | RATE)
+        self.has(PASSING | PER)
     }
 
-    /// Of a file, a model or a memory, rather than of some part.
-    pub fn is_whole(self) -> bool {
-        self.has(WHOLE)
+    /// A header, a chunk, a tile of shared memory.
+    pub fn is_piece(self) -> bool {
+        self.has(PIECE)
     }
 
-    /// A place in a buffer, or how far something has come.
-    pub fn is_position(self) -> bool {
-        self.is(POSITION) || (self.is(LASTING) && self.is_of(EXTENT))
+    /// Of a function or a file: it handles one token for each sequence.
+    pub fn is_decoding(self) -> bool {
+        self.has(DECODING)
+    }
+
+    /// Of a function or a file: it is there to try other code.
+    pub fn is_scaffold(self) -> bool {
+        self.has(SCAFFOLD)
+    }
+
+    pub fn is_file(self) -> bool {
+        self.has(FILE)
     }
 
     pub fn is_limit(self) -> bool {
         self.has(LIMIT)
-    }
-
-    pub fn is_index(self) -> bool {
-        self.is(ID | POSITION | ROW)
-    }
-
-    pub fn is_size_or_address(self) -> bool {
-        self.has(BYTES | NUMEL) || self.is(EXTENT | POSITION | ELEMENTS) || self.is_of(POSITION)
-    }
-
-    pub fn is_about_bytes(self) -> bool {
-        self.has(BYTES) && !self.has(SMALL | PIECE | RATE)
-    }
-
-    /// An instance number, of which an image may hold far more than it has classes.
-    pub fn is_instance(self) -> bool {
-        self.has(INSTANCE)
-    }
-
-    pub fn is_word_or_token(self) -> bool {
-        self.is(TOKENS)
-    }
-
-    pub fn is_unified_memory(self) -> bool {
-        self.has(UNIFIED)
-    }
-
-    pub fn memory(self) -> Option<Memory> {
-        if !self.has(MEMORY | DEDICATED) || self.has(IN_USE) {
-            None
-        } else if self.has(LOCAL) {
-            Some(if self.has(NEGATION) { Memory::NonLocal } else { Memory::Local })
-        } else if self.has(BORROWED) {
-            Some(Memory::Borrowed)
-        } else {
-            (self.has(DEDICATED) || (self.has(DEVICE) && self.has(COUNT | LIMIT)))
-                .then_some(Memory::Dedicated)
-        }
     }
 }
 
@@ -468,13 +560,16 @@ mod tests {
 
     #[test]
     fn names_say_what_they_count() {
-        let quantity = |name| Wording::of(name).meaning().map(|meaning| meaning.quantity);
-        assert_eq!(quantity("fileSize"), Some(Quantity::Bytes));
-        assert_eq!(quantity("bytes_per_pixel"), Some(Quantity::Small));
-        assert_eq!(quantity("elem_count"), Some(Quantity::Elements));
-        assert_eq!(quantity("tokens_seen"), Some(Quantity::Tokens));
-        assert_eq!(quantity("token_ids"), Some(Quantity::TokenId));
-        assert_eq!(quantity("num_layers"), Some(Quantity::Small));
-        assert_eq!(quantity("total_loss"), None);
+        let measure = |name| Wording::of(name).count().map(|guess| guess.measure);
+        assert_eq!(measure("fileSize"), Some(Bytes));
+        assert_eq!(measure("bytes_per_pixel"), Some(ItemBytes));
+        assert_eq!(measure("num_elements"), Some(Elements));
+        assert_eq!(measure("tokens_seen"), Some(Tokens));
+        assert_eq!(measure("n_tokens"), Some(BatchTokens));
+        assert_eq!(measure("token_ids"), Some(TokenId));
+        assert_eq!(measure("num_layers"), Some(Layers));
+        assert_eq!(measure("head_dim"), Some(HeadDim));
+        assert_eq!(measure("total_loss"), Some(Content));
+        assert_eq!(measure("size"), Some(Length));
     }
 }

@@ -33,11 +33,8 @@ pub(crate) fn last_segment(path: &str) -> &str {
     path.bytes().rposition(|byte| byte == b'.').map_or(path, |dot| &path[dot + 1..])
 }
 
-/// `MAX_BYTES`, `kMaxBytes`.
-pub(crate) fn is_constant_name(name: &str) -> bool {
-    name.len() > 2
-        && (!name.contains(char::is_lowercase)
-            || name.strip_prefix('k').is_some_and(|rest| rest.starts_with(char::is_uppercase)))
+pub(crate) fn last_two(path: &str) -> &str {
+    path.rmatch_indices('.').nth(1).map_or(path, |(at, _)| &path[at + 1..])
 }
 
 #[cfg(test)]

@@ -9,13 +9,12 @@ use super::imports::Lowered;
 use super::locator::Locator;
 use super::provider::too_large;
 use super::settings::FileSettings;
-use super::{MAX_FILE_BYTES, Project, SettingsError};
+use super::{MAX_FILE_BYTES, Project, SettingsError, survey};
 use crate::Language;
-use crate::analysis::{self, Assumptions, Insight};
-use crate::library::cues;
+use crate::analysis::{self, Assumptions, Insight, Scope};
 use crate::report::{
-    Confidence, Diagnostic, Flow, HiddenBy, Position, Source, Suppressions, UNUSED_SUPPRESSION,
-    is_width_rule,
+    Confidence, Details, Diagnostic, Flow, HiddenBy, Position, Source, Suppressions,
+    UNUSED_SUPPRESSION, is_width_rule,
 };
 use crate::syntax::Tests;
 
@@ -54,24 +53,22 @@ impl std::fmt::Display for Skip {
     }
 }
 
-/// A report, and the findings that it leaves out for their confidence.
-type Checked = (FileReport, Vec<Diagnostic>);
+type Checked = (FileReport, Details);
 
 impl Project {
     /// Checks a file, excluded or not.
     pub fn check(&self, path: &Path) -> FileReport {
-        self.report(path, None).0
+        self.report(path, None, None).0
     }
 
-    /// Also gives the findings that were left out only for their confidence. Tests, and Python
-    /// files that can hold no surer finding, are not searched for those.
-    pub fn check_with_left_out(&self, path: &Path) -> (FileReport, Vec<Diagnostic>) {
-        self.report(path, None)
+    /// Also gives each finding's size and evidence, and the findings that were left out.
+    pub fn check_in_detail(&self, path: &Path) -> (FileReport, Details) {
+        self.report(path, None, None)
     }
 
     /// Checks `bytes` as if they were the file at `path`: standard input, or the result of a fix.
     pub fn check_bytes(&self, path: &Path, bytes: Vec<u8>) -> FileReport {
-        self.report(path, Some(bytes)).0
+        self.report(path, Some(bytes), None).0
     }
 
     /// Reads and decodes a file. The error says why it cannot be checked.
@@ -97,23 +94,34 @@ impl Project {
         self.decode(path, self.imported_language(path), None)
     }
 
-    fn report(&self, path: &Path, bytes: Option<Vec<u8>>) -> Checked {
+    pub(super) fn report(
+        &self,
+        path: &Path,
+        bytes: Option<Vec<u8>>,
+        scope: Option<Scope>,
+    ) -> Checked {
         let path = self.absolute(path);
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.try_report(&path, bytes)));
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.try_report(&path, bytes, scope)));
         let outcome = outcome.unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);
             let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic");
             Err(Skip::File(format!("internal error, a bug in widthlint: {text}")))
         });
         match outcome {
-            Ok((report, left_out)) => (FileReport { path, ..report }, left_out),
-            Err(skip) => {
-                (FileReport { path, skipped: Some(skip), ..FileReport::default() }, Vec::new())
-            }
+            Ok((report, details)) => (FileReport { path, ..report }, details),
+            Err(skip) => (
+                FileReport { path, skipped: Some(skip), ..FileReport::default() },
+                Details::default(),
+            ),
         }
     }
 
-    fn try_report(&self, path: &Path, bytes: Option<Vec<u8>>) -> Result<Checked, Skip> {
+    fn try_report(
+        &self,
+        path: &Path,
+        bytes: Option<Vec<u8>>,
+        scope: Option<Scope>,
+    ) -> Result<Checked, Skip> {
         let read_in = bytes.is_none().then(|| self.imports.generation());
         // Other bytes say nothing of what the file itself asks for.
         let note_search = |names| {
@@ -126,40 +134,39 @@ impl Project {
         let source = self.checked_language(path).and_then(|it| self.decode(path, it, bytes));
         let source = Arc::new(source.map_err(Skip::File)?);
         let mut report = FileReport::default();
-        if settings.is_test == Some(true) && settings.confidence > Confidence::Possible {
-            return Ok((report, Vec::new()));
+        let reads_tests = settings.confidence == Confidence::Possible || scope.is_some();
+        if settings.is_test == Some(true) && !reads_tests {
+            return Ok((report, Details::default()));
         }
-        let (mut findings, mut flow) = (Vec::new(), None);
-        if can_hold_finding(&source, &settings) {
-            let tests = if settings.confidence == Confidence::Possible {
-                Tests::Wanted
-            } else {
-                Tests::Unwanted
-            };
-            let lowered =
-                Lowered::new(self, &source, read_in, tests).map_err(|it| Skip::File(it.0))?;
-            findings = self.findings(&source, &lowered, &settings)?;
-            report.unparsed =
-                lowered.own.module.unparsed.iter().min().map(|it| source.position(it.start));
-            flow = Some(Flow::new(&source, &lowered.own.module));
-            note_search(lowered.finish(&mut report));
-        }
+        let tests = if reads_tests { Tests::Wanted } else { Tests::Unwanted };
+        let lowered = Lowered::new(self, &source, read_in, tests).map_err(|it| Skip::File(it.0))?;
+        let (mut findings, mut details) = self.findings(&source, &lowered, &settings, scope)?;
+        report.unparsed =
+            lowered.own.module.unparsed.iter().min().map(|it| source.position(it.start));
+        let flow = Flow::new(&source, &lowered.own.module);
+        let own = lowered.own.clone();
+        note_search(lowered.finish(&mut report));
 
         let baseline = self.folder_of(path).settings.clone().and_then(|it| self.baseline(&it));
         let has_run = |name: &str| settings.rules.iter().any(|rule| rule.name == name);
         if let Some(baseline) = baseline.map_err(Skip::Settings)? {
             Diagnostic::sort(&mut findings);
             report.stale_baseline_sites =
-                baseline.cover(path, &mut findings, flow.as_ref(), settings.confidence, has_run);
+                baseline.cover(path, &mut findings, Some(&flow), settings.confidence, has_run);
+            survey::mark_accepted(&mut details.sites, &findings, HiddenBy::Baseline);
+        }
+        if scope.is_some() {
+            survey::mark_left_out(&mut details.sites, &settings, &own.module);
+            details.unread_kernels = survey::unread_kernels(&own.module);
         }
         findings.retain(|finding| has_run(finding.rule.name));
         let unsure = findings.extract_if(.., |finding| finding.confidence < settings.confidence);
-        let left_out = unsure.filter(|finding| finding.hidden_by.is_none()).collect();
+        details.left_out = unsure.filter(|finding| finding.hidden_by.is_none()).collect();
         report.baselined =
             findings.iter().filter(|it| it.hidden_by == Some(HiddenBy::Baseline)).count();
         findings.retain(|finding| self.options.everything || finding.hidden_by.is_none());
         Diagnostic::sort(&mut findings);
-        Ok((FileReport { findings, ..report }, left_out))
+        Ok((FileReport { findings, ..report }, details))
     }
 
     /// At every confidence, since a suppression of a finding that is not shown is still in use.
@@ -169,7 +176,8 @@ impl Project {
         source: &Arc<Source>,
         lowered: &Lowered,
         settings: &FileSettings,
-    ) -> Result<Vec<Diagnostic>, Skip> {
+        scope: Option<Scope>,
+    ) -> Result<(Vec<Diagnostic>, Details), Skip> {
         let module = &lowered.own.module;
         let has_width_rule = settings.rules.iter().any(|rule| is_width_rule(rule.name));
         let mut rules = self.rules.clone();
@@ -177,14 +185,28 @@ impl Project {
             settings.rules.iter().any(|it| it.name == rule.name)
                 || has_width_rule && is_width_rule(rule.name)
         });
-        let found =
-            analysis::check(lowered.subject(settings), &rules).map_err(|it| Skip::File(it.0))?;
+        let analysis::Checked { findings: found, sites, candidates } =
+            analysis::check(lowered.subject(settings), &rules, scope)
+                .map_err(|it| Skip::File(it.0))?;
         let mut locator = Locator::new(self, source, module);
-        let mut findings: Vec<_> =
-            found.into_iter().map(|(rule, it)| locator.diagnostic(rule, it)).collect();
+        let (mut findings, mut details) = (Vec::new(), Details::default());
+        for (rule, finding, support) in found {
+            let finding = locator.diagnostic(rule, finding);
+            support.into_iter().for_each(|it| details.add(&finding, locator.grounds(it)));
+            findings.push(finding);
+        }
+        if let Some(scope) = scope {
+            details.sites = sites.into_iter().map(|it| locator.site(it)).collect();
+            if let Scope::At(span) = scope {
+                survey::add_other_findings(&mut details, &findings, span);
+            }
+            survey::mark_found(&mut details.sites, &findings);
+        }
 
         let mut suppressions = Suppressions::new(source, module);
         suppressions.cover(&mut findings);
+        suppressions.excuse(&candidates);
+        survey::mark_accepted(&mut details.sites, &findings, HiddenBy::Suppression);
         if let Some(rule) = settings.rules.iter().find(|rule| rule.name == UNUSED_SUPPRESSION) {
             let faults = suppressions.faults(&self.rules, &settings.rules).into_iter();
             let mut faults: Vec<_> = faults.map(|fault| locator.diagnostic(rule, fault)).collect();
@@ -194,7 +216,7 @@ impl Project {
         if settings.is_test == Some(true) {
             findings.iter_mut().for_each(|finding| finding.confidence = Confidence::Possible);
         }
-        Ok(findings)
+        Ok((findings, details))
     }
 
     pub(super) fn file_settings(&self, path: &Path) -> Result<FileSettings, SettingsError> {
@@ -228,16 +250,4 @@ impl Project {
         }
         Ok(source)
     }
-}
-
-/// Whoever asks for `possible` findings gets every file parsed.
-fn can_hold_finding(source: &Source, settings: &FileSettings) -> bool {
-    let wanted = settings.rules.iter().flat_map(|rule| rule.python_cues).copied();
-    source.language() != Language::Python
-        || settings.confidence == Confidence::Possible
-        || cues::is_worth_parsing(
-            &source.code(),
-            &wanted.collect::<Vec<_>>(),
-            &settings.assumptions,
-        )
 }

@@ -7,9 +7,12 @@ use rustc_hash::FxHashMap;
 
 use super::Project;
 use crate::Span;
+use crate::analysis::hazard::Evidence;
+use crate::analysis::{Sighting, Support};
 use crate::ir::{Function, FunctionRole, Module};
 use crate::report::{
-    Diagnostic, Finding, Location, Nesting, Place, Related, RelatedLocation, Rule, Source,
+    Diagnostic, Finding, Grounds, LocatedEvidence, Location, Nesting, Place, Related,
+    RelatedLocation, Rule, Showing, Site, Source,
 };
 
 pub(super) struct Locator<'a> {
@@ -43,6 +46,30 @@ impl<'a> Locator<'a> {
             related,
             fix,
             hidden_by: None,
+        }
+    }
+
+    pub fn grounds(&mut self, Support { size, mut evidence }: Support) -> Grounds {
+        evidence.sort_by_key(|it| it.is_against);
+        let locate = |Evidence { kind, message, place, is_against }| {
+            Some(LocatedEvidence { kind, message, is_against, location: self.locate(place)? })
+        };
+        Grounds { size, evidence: evidence.into_iter().filter_map(locate).collect() }
+    }
+
+    /// One that is not dismissed counts as merged, until it is found among the findings' sites.
+    pub fn site(&mut self, it: Sighting) -> Site {
+        Site {
+            rule: it.rule,
+            location: self.here(it.span),
+            confidence: it.confidence,
+            showing: it.dismissal.map_or(Showing::Merged, Showing::Dismissed),
+            width: Some(it.width),
+            decided: it.decided.and_then(|place| self.locate(place)),
+            launch: it.launch.and_then(|place| self.locate(place)),
+            grounds: self.grounds(it.support),
+            callers: it.callers.into_iter().filter_map(|place| self.locate(place)).collect(),
+            has_all_callers: it.has_all_callers,
         }
     }
 

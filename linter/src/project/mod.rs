@@ -13,6 +13,7 @@ mod locator;
 mod memo;
 mod provider;
 mod settings;
+mod survey;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

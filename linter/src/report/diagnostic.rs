@@ -49,6 +49,12 @@ impl Location {
         self.source.position(self.span.start)
     }
 
+    /// Whether both start on the same line of the same file.
+    pub fn shares_line(&self, other: &Self) -> bool {
+        let line = |it: &Self| it.source.line_span(it.span.start);
+        self.source.path() == other.source.path() && line(self) == line(other)
+    }
+
     /// Just past the last character.
     pub fn end(&self) -> Position {
         self.source.position(self.span.end)

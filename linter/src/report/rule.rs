@@ -11,7 +11,7 @@ pub struct Rule {
     pub page: &'static str,
     /// The failures that it can cause, for triage.
     pub signatures: &'static [Signature],
-    /// A Python file can hold a finding only if it has all the cues of one of these.
+    /// Not read: every Python file is parsed, whatever words it has.
     pub python_cues: &'static [Cues],
     pub check: fn(&Facts) -> Vec<Finding>,
 }

@@ -14,7 +14,6 @@ mod testing;
 mod tree;
 
 use crate::ir::{Language, Module};
-pub(crate) use python::without_prose as python_without_prose;
 
 /// Starts a suppression comment.
 pub(crate) const DIRECTIVE: &str = "widthlint:";

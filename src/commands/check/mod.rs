@@ -16,7 +16,7 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail};
 use widthlint_linter::project::{BaselineChoice, Discovery, FileReport, Options, absolute};
-use widthlint_linter::report::Confidence;
+use widthlint_linter::report::{Confidence, Details};
 
 use super::session::Session;
 use crate::args::{CheckArgs, Format};
@@ -36,6 +36,8 @@ struct Check<'a> {
     merge_base: Option<MergeBase>,
     /// For each file, the confidence of each finding that was too low to show.
     left_out: Mutex<HashMap<PathBuf, Vec<Confidence>>>,
+    /// For each file with findings.
+    details: Mutex<HashMap<PathBuf, Details>>,
 }
 
 pub fn run(args: &CheckArgs) -> Result<Status> {
@@ -50,7 +52,8 @@ pub fn run(args: &CheckArgs) -> Result<Status> {
         check.save(&mut changes, &mut reports)?;
     }
 
-    let report = Report::new(&check.session.cwd, &reports);
+    let details = std::mem::take(&mut *check.details.lock().expect(UNPOISONED));
+    let report = Report::new(&check.session.cwd, &reports, &details);
     let has_findings = if args.diff {
         let is_read_by_eye = args.output_file.is_none() && io::stdout().is_terminal();
         check.emit(patch::render(&check.session.cwd, &changes, is_read_by_eye))?;
@@ -97,6 +100,7 @@ impl<'a> Check<'a> {
             files,
             merge_base: merge_base.transpose()?,
             left_out: Mutex::default(),
+            details: Mutex::default(),
         })
     }
 
@@ -128,12 +132,16 @@ impl<'a> Check<'a> {
     }
 
     fn file(&self, path: &Path) -> FileReport {
-        let (mut report, mut left_out) = self.session.project.check_with_left_out(path);
+        let (mut report, mut details) = self.session.project.check_in_detail(path);
+        let mut left_out = std::mem::take(&mut details.left_out);
         if let Some(merge_base) = &self.merge_base {
             merge_base.hide_what_it_had(&mut report, &mut left_out);
         }
         let confidences = left_out.iter().map(|finding| finding.confidence).collect();
         self.left_out.lock().expect(UNPOISONED).insert(path.into(), confidences);
+        if !report.findings.is_empty() {
+            self.details.lock().expect(UNPOISONED).insert(path.into(), details);
+        }
         report
     }
 

@@ -88,9 +88,9 @@ impl MergeBase {
         if report.findings.is_empty() && !self.files.differing.contains(&key) {
             return left_out.clear();
         }
-        let (old, old_left_out) = match self.renames.get(&key) {
-            Some(old_key) => self.without_baseline.check_with_left_out(&root.join(old_key)),
-            None if self.files.had(&key) => self.with_baseline.check_with_left_out(&report.path),
+        let (old, old_details) = match self.renames.get(&key) {
+            Some(old_key) => self.without_baseline.check_in_detail(&root.join(old_key)),
+            None if self.files.had(&key) => self.with_baseline.check_in_detail(&report.path),
             None => return,
         };
         let known = |also: &[Diagnostic]| {
@@ -98,7 +98,7 @@ impl MergeBase {
             known.rename([(&*old.path, &*report.path)]);
             known
         };
-        known(&old_left_out).filter(left_out);
+        known(&old_details.left_out).filter(left_out);
         report.baselined += known(&[]).filter(&mut report.findings);
     }
 }

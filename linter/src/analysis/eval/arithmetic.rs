@@ -1,72 +1,60 @@
-//! Operators: the width, range and meaning of their results, and the ways they wrap.
+//! Operators: the width, interval and size of their results, and the ways they wrap.
 
-use super::Evaluator;
-use super::drafts::WrapDraft;
-use super::guards::is_limit;
-use crate::Language;
-use crate::analysis::Quantity;
-use crate::analysis::meaning::{Basis, Meaning};
-use crate::analysis::range::Range;
+use super::notes::{Addition, UnsignedStep};
+use super::{Evaluator, FLOAT_LITERAL};
+use crate::analysis::candidates::{Sinks, Step};
 use crate::analysis::sites::{IdleWideningKind, WrapKind};
-use crate::analysis::value::{Form, Memory, Value, identify};
-use crate::analysis::width::{Library, Width};
+use crate::analysis::value::{Form, Trail, Value, identify};
+use crate::domain::size::{Origin, Shape, Size};
+use crate::domain::{Doubt, Library, Measure, Range, Width};
 use crate::ir::{BinaryOp, Kind, NodeId, UnaryOp};
 use crate::library::arrays::available_dtype;
-use crate::library::promotion::{Operand, promote};
-use crate::library::vocabulary::Wording;
-use crate::library::words::mentions;
+use crate::library::promotion::{Operand, c_integer, promote};
 
 impl<'a> Evaluator<'_, 'a> {
     pub(super) fn unary(&mut self, node: NodeId, op: UnaryOp, operand: NodeId) -> Value<'a> {
         let mut value = self.eval(operand);
         let identity = identify((op as u8, value.identity));
+        let has_pointers = self.dialect.has_pointer_arithmetic;
         match op {
             UnaryOp::Negate => {
-                let is_size =
-                    value.meaning.is_some_and(|meaning| meaning.is_size() || meaning.is_count());
-                if is_size && value.width.is_some_and(Width::is_unsigned) && !self.is_device {
-                    // In C, the negation of a size is also how alignment padding is worked out.
-                    self.note_wrap(
-                        node,
-                        WrapKind::Negation,
-                        value,
-                        (value.name, ""),
-                        self.language != Language::Python,
-                    );
+                if value.width.is_some_and(Width::is_unsigned) && !value.is_constant() {
+                    self.note_wrap(node, WrapKind::Negation, value, [value; 2]);
                 }
-                value.trail.sentinel = value
-                    .range
-                    .constant()
-                    .filter(|number| matches!(number, 1 | 100))
-                    .map(|number| -(number as i8));
-                Value {
-                    range: value.range.negated(),
-                    identity,
-                    meaning: None,
-                    definition: None,
-                    ..value
-                }
+                let sentinel = value.range.constant().filter(|number| matches!(number, 1 | 100));
+                value.trail.sentinel = sentinel.map(|number| -(number as i8));
+                Value { range: value.range.negated(), identity, definition: None, ..value }
             }
-            UnaryOp::Not | UnaryOp::Invert if matches!(value.form, Form::Truth) => Value {
-                range: Range::exactly(1).apply(BinaryOp::Sub, value.range),
-                identity,
-                name: "",
-                ..value
-            },
+            UnaryOp::Not | UnaryOp::Invert if matches!(value.form, Form::Truth) => {
+                let range = Range::exactly(1).apply(BinaryOp::Sub, value.range);
+                Value { range, identity, name: "", definition: None, ..value }
+            }
+            UnaryOp::Not if !self.dialect.infers_from_use => Value::of(Form::Truth),
             UnaryOp::Not | UnaryOp::Invert => {
-                Value { width: value.width, library: value.library, identity, ..Value::unknown() }
-                    .unbounded()
+                Value { identity, ..Value::unknown() }.typed_as(&value).unbounded()
             }
-            UnaryOp::Deref
-                if self.language == Language::Cpp || matches!(value.form, Form::Pointer(_)) =>
-            {
+            UnaryOp::Deref if has_pointers || matches!(value.form, Form::Pointer(_)) => {
                 Value { identity, ..self.element(value) }
             }
-            UnaryOp::AddressOf if self.language == Language::Cpp => Value {
-                name: value.name,
-                identity,
-                ..Value::of(Form::Pointer(self.query.alloc(value)))
-            },
+            UnaryOp::AddressOf if has_pointers => {
+                // Whoever gets the address may write there.
+                self.forget(operand, node);
+                let target =
+                    self.query.alloc(if value.is_scalar() { value.blank() } else { value });
+                let base = match self.body.kind(operand) {
+                    Kind::Index { base, .. } => self.value(*base),
+                    _ => value,
+                };
+                let trail = Trail { tracks: &[], ..base.trail };
+                Value { name: value.name, identity, trail, ..Value::of(Form::Pointer(target)) }
+            }
+            UnaryOp::AddressOf
+                if value.is_scalar() && value.width.is_some() || value.trail.open.is_some() =>
+            {
+                // The borrow may be a mutable one.
+                self.forget(operand, node);
+                value
+            }
             UnaryOp::Deref | UnaryOp::AddressOf | UnaryOp::Propagate | UnaryOp::Await => value,
         }
     }
@@ -80,44 +68,25 @@ impl<'a> Evaluator<'_, 'a> {
     ) -> Value<'a> {
         use BinaryOp::{And, Eq, Ge, Gt, In, Le, Lt, Ne, Or};
         let first = self.eval(left);
-        if matches!(op, And | Or) {
-            // The bindings of `let a = b && ...` must outlive the operator.
-            let binds = self.language == Language::Rust && op == And;
-            let second =
-                if binds || matches!(self.body.kind(left), Kind::Binary { op: And | Or, .. }) {
-                    self.eval(right)
-                } else {
-                    self.aside(|this| {
-                        this.assume(left, op == And);
-                        this.eval(right)
-                    })
-                };
-            let is_choice =
-                self.language == Language::Python && op == Or && !matches!(first.form, Form::Truth);
-            return if is_choice { self.query.join(first, second) } else { Value::of(Form::Truth) };
+        if !matches!(op, And | Or) {
+            let second = self.eval(right);
+            return match op {
+                Eq | Ne | Lt | Le | Gt | Ge | In => self.compare(node, op, first, second),
+                _ => self.arithmetic(node, op, first, second),
+            };
         }
-        let second = self.eval(right);
-        if !matches!(op, Eq | Ne | Lt | Le | Gt | Ge | In) {
-            return self.arithmetic(node, op, first, second);
-        }
-        for (one, other) in [(&first, &second), (&second, &first)] {
-            self.infer(one, other);
-            self.drafts.compared.insert((one.name, other.name));
-            if !matches!(op, Eq | Ne | In) && !other.is_constant() {
-                self.drafts.ordered_names.insert(one.name);
-            }
-            // A value that is narrowed only to be compared for equality goes nowhere.
-            if matches!(op, Eq | Ne)
-                && one.definition.is_none()
-                && let Some(draft) = self.narrowing_of(one)
-            {
-                draft.is_limit_tested = true;
-            }
-            if other.range.constant().is_some_and(|limit| limit > 1) || is_limit(other) {
-                self.drafts.tested_names.insert(one.name);
-            }
-        }
-        Value { library: first.library.or(second.library), ..Value::of(Form::Truth) }
+        // The bindings of `let a = b && ...` must outlive the operator.
+        let binds = self.dialect.infers_from_use && op == And;
+        let second = if binds || matches!(self.body.kind(left), Kind::Binary { op: And | Or, .. }) {
+            self.eval(right)
+        } else {
+            self.aside(|this| {
+                this.assume(left, op == And);
+                this.eval(right)
+            })
+        };
+        let is_choice = self.dialect.is_dynamic && op == Or && !matches!(first.form, Form::Truth);
+        if is_choice { self.query.join(first, second) } else { Value::of(Form::Truth) }
     }
 
     pub(super) fn arithmetic(
@@ -127,139 +96,282 @@ impl<'a> Evaluator<'_, 'a> {
         left: Value<'a>,
         right: Value<'a>,
     ) -> Value<'a> {
+        use BinaryOp::{Add, Mul, Shl, Shr, Sub};
         let identity = identify((op as u8, left.identity, right.identity));
-        match (left.form, right.form) {
-            (Form::Pointer(_) | Form::Sequence(_), Form::Pointer(to))
-                if op == BinaryOp::Sub && self.language == Language::Cpp =>
-            {
-                let quantity = if to.width.is_some_and(|width| width.bits() == 8) {
-                    Quantity::Bytes
-                } else {
-                    Quantity::Elements
-                };
-                let is_data = [left.name, right.name]
-                    .iter()
-                    .any(|name| Wording::of(name).length(None).is_some_and(Meaning::is_size));
-                let meaning =
-                    Some(Meaning::new(quantity, if is_data { Basis::Name } else { Basis::Guess }));
-                return Value { meaning, identity, ..Value::number(Width::I64) };
-            }
-            (Form::Pointer(_) | Form::Sequence(_), _) if self.language == Language::Cpp => {
-                self.use_as_offset(node, &right);
-                self.product_of(&right)
-                    .into_iter()
-                    .for_each(|product| product.is_pointer_offset = true);
-                return Value { identity, definition: None, ..left };
-            }
-            (Form::Text(_), _) if op == BinaryOp::Rem => return left,
-            (Form::Sequence(_), _) | (_, Form::Sequence(_)) if op == BinaryOp::Add => {
-                return Value { identity, ..self.query.join(left, right) };
-            }
-            (Form::Sequence(_), _) => return Value { identity, ..left },
-            (Form::Text(_), _) => return Value::of(Form::Text("")),
-            _ => {}
+        if let Some(result) = self.on_containers(node, op, left, right) {
+            return Value { identity, definition: None, ..result };
         }
-        let is_shift = matches!(op, BinaryOp::Shl | BinaryOp::Shr);
+        let is_shift = matches!(op, Shl | Shr);
         if !is_shift {
             self.infer(&left, &right);
             self.infer(&right, &left);
         }
-        let is_float = op == BinaryOp::TrueDiv
-            || left.name == super::FLOAT_LITERAL
-            || right.name == super::FLOAT_LITERAL;
-        let other = if is_shift && self.language != Language::Python { left } else { right };
-        let width = self.promoted(&left, &other).filter(|width| width.is_float() || !is_float);
-        let exact = left.range.apply(op, right.range);
-        let mut result = Value {
-            width,
-            decided: [left, right]
-                .iter()
-                .find(|side| side.width == width && side.decided.is_some())
-                .and_then(|side| side.decided),
-            library: left.library.or(right.library),
-            has_axes: left
-                .has_axes
-                .zip(right.has_axes)
-                .map(|(one, other)| one || other)
-                .or(left.has_axes.or(right.has_axes).filter(|has| *has)),
-            meaning: combine(op, &left, &right),
-            range: width.map_or(exact, |width| {
-                if exact.fits(width.range()) {
-                    exact
-                } else {
-                    width.range().meet(Range::at_most(exact.high))
-                }
-            }),
-            identity,
-            ..Value::unknown()
+        let is_float = op == BinaryOp::TrueDiv || [left.name, right.name].contains(&FLOAT_LITERAL);
+        let other = if is_shift && !self.dialect.is_dynamic { left } else { right };
+        let typed = self.promoted(&left, &other);
+        let typed = if is_float && !typed.width.is_some_and(Width::is_float) {
+            Value { library: typed.library, ..Value::unknown() }
+        } else {
+            typed
         };
-        if op == BinaryOp::Sub && width.is_some_and(Width::is_unsigned) && exact.low < 0 {
-            self.note_difference(node, &left, &right, result);
+        // What Rust does with a product of unknown type may tell that type.
+        let is_open = self.dialect.infers_from_use
+            && op == Mul
+            && !is_float
+            && !typed.is_typed()
+            && !(left.is_constant() && right.is_constant());
+        let typed = if is_open { self.open(node, typed) } else { typed };
+        self.waits_for_types |= is_open;
+        let exact = left.range.apply(op, right.range);
+        let own = typed.unbounded().range;
+        let either = |has| left.has_axes == Some(has) || right.has_axes == Some(has);
+        let mut result = Value {
+            has_axes: if either(true) { Some(true) } else { left.has_axes.and(right.has_axes) },
+            size: self.combine(op, &left, &right),
+            // An interval holds until the first wrap, which is a candidate of its own.
+            range: if exact.fits(own) { exact } else { own.meet(Range::at_most(exact.high)) },
+            axes: if left.axes.is_empty() { right.axes } else { left.axes },
+            identity,
+            ..typed
+        };
+        if result.is_constant() && !exact.fits(own) {
+            result.range = own;
         }
-        result.trail.open = left.trail.open.or(other.trail.open).filter(|_| width.is_none());
-        result.trail.is_generic = left.trail.is_generic;
-        result.trail.unsigned = self.unsigned_tensor(&result);
-        if matches!(op, BinaryOp::Add | BinaryOp::Sub) {
-            result.trail.narrowing = left
-                .trail
-                .narrowing
-                .filter(|_| self.narrowing_of(&left).is_some_and(|draft| draft.is_read));
-            result.trail.is_total = left.trail.is_total || right.trail.is_total;
-            result.trail.memory = self.note_budget(node, op, &left, &right);
+        let open = typed.trail.open.or(left.trail.open).or(other.trail.open);
+        result.trail.open = open.filter(|_| typed.width.is_none());
+        result.trail.unsigned = self.unsigned_result(node, op, [left, right], &result);
+        if op == BinaryOp::MatMul {
+            self.note_autocast(node, [left, right]);
         }
         self.note_mixing(node, op, &left, &right);
-        result.trail.product = self.note_product(node, op, [left, right], &result, exact);
-        result
+        self.follow_operands(node, op, [left, right], &mut result);
+        if op == Sub && typed.width.is_some_and(Width::is_unsigned) && exact.low < 0 {
+            self.note_wrap(node, WrapKind::Difference, result, [left, right]);
+        }
+        let Some(width) = typed.width.filter(|width| !width.is_float() && exact.high > width.max())
+        else {
+            return result;
+        };
+        let has_product =
+            || result.tracks().any(|track| matches!(track.step, Step::Product | Step::Sum));
+        let step = match op {
+            // NumPy's int64 is the only 64-bit type that two counts of a dataset are multiplied in.
+            Mul | Shl if width.is_narrow() || typed.library == Some(Library::NumPy) => {
+                Step::Product
+            }
+            Add if width.is_narrow()
+                && !self.is_device
+                && !has_product()
+                && !left.is_constant()
+                && !right.is_constant() =>
+            {
+                Step::Sum
+            }
+            _ => return result,
+        };
+        self.absorb_operands(node);
+        self.suspect(step, node, result, [left, right], exact)
     }
 
-    pub(super) fn promoted(&self, left: &Value, right: &Value) -> Option<Width> {
-        let width = promote(self.language, operand(left), operand(right))?;
-        Some(available_dtype(left.library.or(right.library), width, self.query.assumptions.jax_x64))
+    /// Operators on what is no number.
+    fn on_containers(
+        &mut self,
+        node: NodeId,
+        op: BinaryOp,
+        left: Value<'a>,
+        right: Value<'a>,
+    ) -> Option<Value<'a>> {
+        let has_pointers = self.dialect.has_pointer_arithmetic;
+        let is_pointer = |value: &Value| match value.form {
+            Form::Pointer(_) => true,
+            Form::Sequence(_) => has_pointers,
+            _ => false,
+        };
+        Some(match (left.form, right.form) {
+            _ if op == BinaryOp::Sub && is_pointer(&left) && is_pointer(&right) => {
+                let name = if right.trail.base.is_empty() { right.name } else { right.trail.base };
+                let size = self.query.dimension(Origin::Distance, name, right.identity);
+                Value { size: Some(size), ..Value::number(Width::I64) }
+            }
+            _ if is_pointer(&left) => self.moved(node, left, &right),
+            _ if is_pointer(&right) && op == BinaryOp::Add => self.moved(node, right, &left),
+            (Form::Truth, Form::Truth) => Value { library: left.library, ..Value::of(Form::Truth) },
+            (Form::Text(_), _) if op == BinaryOp::Rem => left,
+            (Form::Text(_), _) => Value::of(Form::Text("")),
+            (Form::Sequence(_), _) | (_, Form::Sequence(_)) if op == BinaryOp::Add => {
+                Value { axes: &[], ..self.query.join(left, right) }
+            }
+            (Form::Sequence(_), _) => {
+                Value { axes: self.query.alloc_all(&[self.query.size(&right)]), ..left }
+            }
+            (Form::Tuple(_) | Form::Extents(_) | Form::Dtype, _) => Value::unknown(),
+            _ => return None,
+        })
     }
 
-    fn note_wrap(
+    /// A blank value in the type of an operation on the two.
+    pub(super) fn promoted(&self, left: &Value<'a>, right: &Value<'a>) -> Value<'a> {
+        let library = left.library.or(right.library);
+        let mut width = promote(self.query.language, operand(left), operand(right))
+            .map(|width| available_dtype(library, width, self.query.assumptions.jax_x64));
+        let mut doubt = left.doubt.max(right.doubt);
+        let is_open =
+            |value: &Value| value.width.is_none() && value.is_scalar() && !value.is_plain();
+        if width.is_none() && (self.dialect.converts_implicitly || self.is_device) {
+            // Beside an operand of unknown type, a narrow one may still decide.
+            let known =
+                [left, right].into_iter().find(|side| side.is_narrow() && !side.is_constant());
+            let both = is_open(left)
+                && is_open(right)
+                && self.is_device
+                && self.dialect.converts_implicitly;
+            width = known.and_then(|side| side.width).map(c_integer).or(both.then_some(Width::I32));
+            let is_fixed = [left, right].into_iter().filter(|side| is_open(side)).all(|side| {
+                side.size.is_some_and(|it| matches!(it.bare().form, Shape::Dimension(it) if it.origin == Origin::CompileTime))
+            });
+            doubt = doubt.max((!is_fixed).then_some(Doubt::Operand));
+        }
+        let decider =
+            [left, right].into_iter().find(|side| side.width == width && side.decided.is_some());
+        Value {
+            width,
+            doubt: doubt.filter(|_| width.is_some_and(Width::is_narrow)),
+            decided: decider.and_then(|side| side.decided),
+            library,
+            ..Value::unknown()
+        }
+    }
+
+    fn combine(&self, op: BinaryOp, left: &Value<'a>, right: &Value<'a>) -> Option<Size<'a>> {
+        let query = self.query;
+        let (first, second) = (query.size(left), query.size(right));
+        let power = || {
+            let bits = right.range.constant().filter(|bits| (0..64).contains(bits));
+            bits.map_or_else(
+                || query.measured(Measure::Tile),
+                |bits| query.term(Shape::Constant(1 << bits)),
+            )
+        };
+        Some(query.term(match op {
+            BinaryOp::Add => Shape::Sum(first, second),
+            BinaryOp::Sub if right.is_constant() => return Some(first),
+            BinaryOp::Sub => Shape::Difference(first, second),
+            BinaryOp::Mul => Shape::Product(first, second),
+            BinaryOp::Shl => Shape::Product(first, power()),
+            BinaryOp::Div | BinaryOp::TrueDiv => Shape::Quotient(first, second),
+            BinaryOp::Shr => Shape::Quotient(first, power()),
+            BinaryOp::Rem => Shape::Index(second),
+            BinaryOp::Pow if right.range.constant() == Some(2) => Shape::Product(first, first),
+            BinaryOp::Pow | BinaryOp::MatMul => return None,
+            // `& ~15` only rounds.
+            BinaryOp::BitAnd if right.range.low < 0 || right.range.low > 1 << 30 => {
+                return Some(first);
+            }
+            _ => return Some(query.measured(Measure::Content)),
+        }))
+    }
+
+    /// Carries the operands' tracks into the result, and notes what the operator does to them.
+    fn follow_operands(
+        &mut self,
+        node: NodeId,
+        op: BinaryOp,
+        [left, right]: [Value<'a>; 2],
+        result: &mut Value<'a>,
+    ) {
+        use BinaryOp::{Add, BitAnd, Div, Mul, Rem, Shl, Shr, Sub, TrueDiv};
+        let is_wide = result.width.is_some_and(Width::is_wide);
+        for (one, other) in [(&left, &right), (&right, &left)] {
+            result.width.inspect(|width| self.note_widening(node, one, *width));
+            one.sink(match op {
+                Add | Sub if other.trail.has_wide_product && one.is_narrow() => Sinks::BESIDE_WIDE,
+                Add if result.is_narrow() && other.is_index() => Sinks::PLUS_INDEX,
+                Add | Sub => continue,
+                Mul | Shl => Sinks::SCALED,
+                Div | Shr | TrueDiv => Sinks::DIVIDED,
+                Rem if self.is_device || std::ptr::eq(one, &right) => Sinks::DIVIDED,
+                BitAnd if right.range.low < 0 => continue,
+                _ => Sinks::MIXED,
+            });
+        }
+        result.trail.tracks = match op {
+            Add | Sub | Mul => self.query.tracks_of_both(&left, &right),
+            Div | Shr | Shl | TrueDiv | BitAnd => left.trail.tracks,
+            Rem if self.is_device => left.trail.tracks,
+            _ => &[],
+        };
+        if op == Mul {
+            let is_scaled_index = is_wide && (left.is_index() || right.is_index());
+            result.trail.has_wide_product = is_scaled_index;
+            self.notes.widens_an_index |= is_scaled_index;
+        } else if matches!(op, Add | Sub) {
+            let pointer = if left.trail.base.is_empty() && op == Add { right } else { left };
+            let Trail { base, is_small_buffer, .. } = pointer.trail;
+            (result.trail.base, result.trail.is_small_buffer) = (base, is_small_buffer);
+            result.trail.shape = if base.is_empty() { 0 } else { pointer.shape() };
+            result.trail.is_total = left.trail.is_total || right.trail.is_total;
+            result.trail.has_wide_product =
+                left.trail.has_wide_product || right.trail.has_wide_product;
+            if op == Add
+                && !self.is_device
+                && self.call.is_none()
+                && !left.is_constant()
+                && !right.is_constant()
+            {
+                let terms = [&left, &right].map(|side| self.query.own_size(side));
+                self.notes.additions.push(Addition {
+                    span: self.body.span(node),
+                    terms,
+                    flags: self.flags(),
+                });
+            }
+        }
+    }
+
+    /// In `(row * width + column) * depth`, the outer product speaks for the inner one.
+    fn absorb_operands(&mut self, node: NodeId) {
+        let span = self.body.span(node);
+        let is_inside = |inner: &&crate::analysis::candidates::Candidate| {
+            inner.node.is_some_and(|(body, _)| std::ptr::eq(body, self.body))
+                && span.contains(inner.span)
+        };
+        let inner = self.notes.candidates.iter().rev().take(4).take_while(is_inside);
+        let is_factor = |it: &&crate::analysis::candidates::Candidate| {
+            matches!(it.step, Step::Product | Step::Sum)
+                && !it
+                    .uses()
+                    .sinks
+                    .has(Sinks::DIVIDED.and(Sinks::INDEX).and(Sinks::ADDRESS).and(Sinks::ARGUMENT))
+        };
+        inner.filter(is_factor).for_each(|inner| inner.track.sink(Sinks::ABSORBED));
+    }
+
+    pub(super) fn note_wrap(
         &mut self,
         node: NodeId,
         kind: WrapKind,
         unsigned: Value<'a>,
-        names: (&'a str, &'a str),
-        is_guess: bool,
+        operands: [Value<'a>; 2],
     ) {
-        self.drafts.wraps.push(WrapDraft {
-            span: self.body.span(node),
-            kind,
-            unsigned,
-            names,
-            is_guess,
-        });
+        // A Python function's dtypes show only when it is called.
+        let is_typed_by_caller = self.dialect.is_dynamic
+            && self.file.is_checked()
+            && kind != WrapKind::Difference
+            && self.root.is_some_and(|root| !root.item.is_test);
+        if !self.is_device && (self.call.is_none() || is_typed_by_caller) {
+            self.notes.wraps.push(UnsignedStep {
+                span: self.body.span(node),
+                kind,
+                unsigned,
+                operands,
+                destination: "",
+            });
+        }
     }
 
-    /// A limit that the function is handed, less an amount that nothing ties to it.
-    fn note_difference(
-        &mut self,
-        node: NodeId,
-        left: &Value<'a>,
-        right: &Value<'a>,
-        result: Value<'a>,
-    ) {
-        let is_size = |value: &Value| {
-            !value.is_constant()
-                && value.meaning.is_some_and(|meaning| meaning.is_size() || meaning.is_count())
-        };
-        if self.is_device || !is_size(right) || left.is_constant() {
-            return;
-        }
-        let is_room = Wording::of(left.name).is_limit()
-            && !Wording::of(right.name).is_limit()
-            && !mentions(right.name, "min base");
-        let is_given = left.trail.parameter.is_some() || left.trail.is_stored;
-        let is_supply = mentions(left.name, "free available total") && is_size(left);
-        if is_room || is_supply || (self.language == Language::Python && is_size(left)) {
-            let is_sure = is_room
-                && is_given
-                && !right.trail.is_stored
-                && right.meaning.is_some_and(|meaning| !meaning.is_guess());
-            self.note_wrap(node, WrapKind::Difference, result, (left.name, right.name), !is_sure);
+    pub(super) fn note_idle(&mut self, span: crate::Span, kind: IdleWideningKind) {
+        if self.file.is_checked() {
+            self.notes.idle_widenings.push((span, kind));
         }
     }
 
@@ -276,46 +388,18 @@ impl<'a> Evaluator<'_, 'a> {
                 (Some(Library::NumPy), Some(Width::U64), Some(Width::Signed(_)))
                     if op != BinaryOp::TrueDiv =>
                 {
-                    self.note_wrap(
-                        node,
-                        WrapKind::MixedWithSigned,
-                        *one,
-                        (one.name, other.name),
-                        false,
-                    );
+                    self.note_wrap(node, WrapKind::MixedWithSigned, *one, [*one, *other]);
                 }
                 (Some(Library::Torch), Some(Width::I64), Some(narrow))
                     if op == BinaryOp::Mul
                         && narrow.is_narrow()
                         && (one.has_axes, other.has_axes) == (Some(false), Some(true)) =>
                 {
-                    self.drafts
-                        .idle_widenings
-                        .push((self.body.span(node), IdleWideningKind::ZeroDimensionalTensor));
+                    self.note_idle(self.body.span(node), IdleWideningKind::ZeroDimensionalTensor);
                 }
                 _ => {}
             }
         }
-    }
-
-    fn note_budget(
-        &mut self,
-        node: NodeId,
-        op: BinaryOp,
-        left: &Value<'a>,
-        right: &Value<'a>,
-    ) -> Option<Memory> {
-        let borrowed = match (left.trail.memory, right.trail.memory) {
-            (Some(Memory::Dedicated), Some(Memory::Borrowed))
-            | (Some(Memory::Dedicated | Memory::Local), Some(Memory::NonLocal)) => right,
-            (Some(Memory::Borrowed), Some(Memory::Dedicated))
-            | (Some(Memory::NonLocal), Some(Memory::Dedicated | Memory::Local)) => left,
-            (one, other) => return one.or(other),
-        };
-        if op == BinaryOp::Add && !self.is_device && !self.is_under_unified_memory_test() {
-            self.drafts.budgets.push((self.body.span(node), borrowed.name));
-        }
-        Some(Memory::Dedicated)
     }
 }
 
@@ -325,91 +409,5 @@ fn operand(value: &Value) -> Operand {
         library: value.library,
         has_axes: value.has_axes,
         is_weak: value.is_plain(),
-    }
-}
-
-/// What the result of an operator counts.
-fn combine(op: BinaryOp, left: &Value, right: &Value) -> Option<Meaning> {
-    let [first, second] = [left, right]
-        .map(|side| side.meaning.filter(|meaning| !side.is_constant() && !meaning.is_id()));
-    let weight = |meaning: &Meaning| {
-        (!meaning.is_guess() && meaning.is_large(), !meaning.is_small(), meaning.basis)
-    };
-    let larger = first.into_iter().chain(second).max_by_key(weight);
-    // Beside an unknown, a small operand says nothing of the result.
-    let is_open = [left, right].iter().any(|side| !side.is_constant() && side.meaning.is_none());
-    let larger = larger.filter(|meaning| meaning.is_large() || !is_open);
-    match op {
-        // One less than a tensor's length is the number of rows that its offsets delimit.
-        BinaryOp::Sub
-            if right.range.constant() == Some(1)
-                && first.is_some_and(|meaning| meaning.quantity == Quantity::Elements) =>
-        {
-            first.map(|meaning| meaning.at_most(Basis::Guess))
-        }
-        // The distance between two positions is the length of one piece.
-        BinaryOp::Sub if second.is_some_and(Meaning::is_size) => {
-            first.map(|meaning| meaning.at_most(Basis::Guess))
-        }
-        BinaryOp::Sub => first,
-        BinaryOp::Add => larger,
-        BinaryOp::Mul | BinaryOp::Shl => {
-            let is_extent = |side: &&Value| {
-                side.range.high > 255
-                    && !side.is_constant()
-                    && !side.meaning.is_some_and(Meaning::is_small)
-            };
-            let extents = [left, right].into_iter().filter(is_extent).count();
-            let is_in_bytes = extents > 0 && [left.name, right.name].contains(&super::ELEMENT_SIZE);
-            match larger {
-                Some(large) if large.is_large() && !large.is_guess() => {
-                    let doublings = right.range.constant().filter(|by| *by > 0).map_or(0, |by| {
-                        if op == BinaryOp::Shl { by.min(64) as u8 } else { by.ilog2() as u8 }
-                    });
-                    let quantity = if is_in_bytes { Quantity::Bytes } else { large.quantity };
-                    Some(Meaning {
-                        quantity,
-                        halvings: large.halvings.saturating_sub(doublings),
-                        ..large
-                    })
-                }
-                _ if is_in_bytes => {
-                    let is_data = [left, right].iter().any(|side| {
-                        Wording::of(side.name).length(None).is_some_and(Meaning::is_size)
-                    });
-                    Some(Meaning::new(
-                        Quantity::Bytes,
-                        if is_data { Basis::Name } else { Basis::Guess },
-                    ))
-                }
-                _ if extents == 2 && op == BinaryOp::Mul => {
-                    Some(Meaning::new(Quantity::Elements, Basis::Guess))
-                }
-                other => other.map(|meaning| {
-                    if meaning.is_small() { meaning.at_most(Basis::Name) } else { meaning }
-                }),
-            }
-        }
-        BinaryOp::Div | BinaryOp::Shr => {
-            let halvings = match right.range.constant() {
-                Some(bits @ 0..64) if op == BinaryOp::Shr => bits as u8,
-                Some(divisor @ 1..) => divisor.ilog2() as u8,
-                _ => {
-                    return first.filter(|meaning| !meaning.is_large()).or(Some(Meaning::new(
-                        Quantity::Dimension,
-                        Basis::Name,
-                    ))
-                    .filter(|_| first.is_some()));
-                }
-            };
-            first.map(|meaning| Meaning {
-                halvings: meaning.halvings.saturating_add(halvings),
-                ..meaning.at_most(Basis::Guess)
-            })
-        }
-        BinaryOp::Rem => {
-            Some(second.filter(|meaning| !meaning.is_guess()).unwrap_or(Meaning::CAPPED))
-        }
-        _ => None,
     }
 }

@@ -1,47 +1,48 @@
 //! Calls of NumPy, torch, JAX, TensorFlow and Arrow: which dtype comes out, and what is narrowed.
 
 use super::Evaluator;
-use super::calls::Call;
-use crate::analysis::Quantity;
-use crate::analysis::meaning::{Basis, Meaning};
-use crate::analysis::range::Range;
-use crate::analysis::value::{DecidedBy, Decision, Form, Value};
-use crate::analysis::width::{Library, Width};
-use crate::ir::{BinaryOp, Kind, NodeId};
+use super::calls::{Call, Operand};
+use super::reductions::has_axes_left;
+use crate::analysis::candidates::{Sinks, Step};
+use crate::analysis::value::{DecidedBy, Decision, Form, Trail, Value};
+use crate::domain::size::{Origin, Shape, Size};
+use crate::domain::{Doubt, Library, Measure, Range, Width};
+use crate::ir::{Kind, NodeId};
 use crate::library::arrays::{self, Operation};
 use crate::library::calls::Serializer;
 use crate::library::numbers;
-use crate::library::words::mentions;
 
 impl<'a> Evaluator<'_, 'a> {
-    pub(super) fn call_array(&mut self, call: &Call<'a>, target: Value<'a>) -> Option<Value<'a>> {
-        let first = call.value(0);
+    pub(super) fn call_array(&mut self, call: &Call<'a>) -> Option<Value<'a>> {
+        let (first, target) = (call.value(0), call.target);
         let (library, operation) = match target.form {
             // `pa.int32()` is a dtype, and `np.int32(n)` a number of it.
             Form::Dtype if call.operands.is_empty() => return Some(target),
-            Form::Dtype => return Some(self.convert(call.node, self.forced(first), target)),
+            Form::Dtype => return Some(self.convert_forced(call.node, first, target)),
             Form::Symbol(path) => {
                 let (library, name) = numbers::library_member(path)?;
-                if library == Library::Triton && matches!(name, "program_id" | "num_programs") {
-                    return Some(Value {
-                        library: Some(library),
-                        range: Range::new(0, Width::I32.max()),
-                        name,
-                        ..Value::number(Width::I32)
-                    });
-                }
                 (Some(library), arrays::function(name)?)
             }
-            _ if call.is_method && first.is_scalar() || matches!(first.form, Form::Truth) => {
+            _ if call.is_method && matches!(first.form, Form::Pointer(_)) => return Some(first),
+            _ if call.is_method && call.name == "newbyteorder" => return Some(first),
+            _ if call.is_method && (first.is_scalar() || matches!(first.form, Form::Truth)) => {
                 (first.library, arrays::method(call.name)?)
             }
             _ => return None,
         };
+        if operation == Operation::New {
+            return self.like_receiver(call);
+        }
         let dtype = self.dtype_operand(call, library, operation);
         let library = library.or(dtype.and_then(|dtype| dtype.library));
         let typed = |this: &mut Self, value: Value<'a>| match dtype {
-            Some(dtype) => this.convert(call.node, this.forced(value), Value { library, ..dtype }),
-            None => Value { library, ..this.query.holding(value.core(), &value) },
+            Some(dtype) => this.convert_forced(call.node, value, Value { library, ..dtype }),
+            None => Value {
+                library,
+                name: value.name,
+                axes: value.axes,
+                ..this.query.holding(value.core(), &value)
+            },
         };
         let mut result = match operation {
             Operation::FromData | Operation::Filled => {
@@ -75,9 +76,9 @@ impl<'a> Evaluator<'_, 'a> {
                     .filter(|end| end.value.is_scalar())
                     .map_or(first, |end| end.value);
                 let positions = Value {
-                    meaning: end.meaning,
+                    size: Some(self.query.term(Shape::Index(self.query.size(&end)))),
                     range: Range::at_most(end.range.high.saturating_sub(1)),
-                    name: end.name,
+                    axes: self.query.alloc_all(&[self.query.size(&end)]),
                     ..Value::plain()
                 };
                 let made = if dtype.is_some() {
@@ -92,12 +93,32 @@ impl<'a> Evaluator<'_, 'a> {
                 };
                 Value { has_axes: Some(true), range: made.range.meet(Range::NATURAL), ..made }
             }
-            Operation::Convert if call.name == "dtype" => return dtype,
+            Operation::Dtype | Operation::New => {
+                return dtype.map(|dtype| Value { form: Form::Dtype, ..dtype });
+            }
             // `view` reinterprets bytes, so no value carries over.
             Operation::Convert if call.name == "view" && dtype.is_some() => {
                 self.blank(call, Operation::FromStorage, library?, dtype)
             }
-            Operation::Convert | Operation::Keep => typed(self, first),
+            Operation::Convert if call.name == "view" => self.reshaped(call),
+            Operation::Keep if call.name == "reshape" => self.reshaped(call),
+            Operation::Keep | Operation::Spread | Operation::Extreme
+                if !arrays::keeps_axes(call.name) =>
+            {
+                Value {
+                    axes: &[],
+                    has_axes: match operation {
+                        Operation::Spread => Some(true),
+                        Operation::Extreme => has_axes_left(call, library, false),
+                        _ => first.has_axes.filter(|has_axes| !has_axes || call.name != "squeeze"),
+                    },
+                    trail: Trail { shape: self.identity(call.node), ..first.trail },
+                    ..typed(self, first)
+                }
+            }
+            Operation::Convert | Operation::Keep | Operation::Spread | Operation::Extreme => {
+                typed(self, first)
+            }
             Operation::ConvertTo(width, twin) => {
                 let span = self.body.span(call.callee);
                 let widening = (!twin.is_empty()
@@ -105,7 +126,7 @@ impl<'a> Evaluator<'_, 'a> {
                 .then(|| (span.last_bytes(call.name.len()), twin));
                 let decided = self.written_dtype(span.last_bytes(call.name.len()), widening);
                 let data = if call.is_method || first.inner().is_some() {
-                    self.forced(first)
+                    self.forced(call.node, first)
                 } else {
                     Value::constant(0)
                 };
@@ -115,7 +136,7 @@ impl<'a> Evaluator<'_, 'a> {
                     Value { library: Some(Library::Torch), decided, ..Value::number(width) },
                 )
             }
-            Operation::Blend | Operation::Where | Operation::Concatenate => {
+            Operation::Blend | Operation::Where | Operation::Concatenate | Operation::Append => {
                 self.blend(call, operation, library)
             }
             Operation::Clamp => {
@@ -124,46 +145,20 @@ impl<'a> Evaluator<'_, 'a> {
                     .or(call.keyword("a_max"))
                     .map(|limit| limit.value)
                     .filter(|limit| {
-                        !limit.is_plain() || limit.range != Range::ANY || limit.meaning.is_some()
+                        !limit.is_plain() || limit.range != Range::ANY || limit.size.is_some()
                     });
                 let least = limit.map_or(first, |limit| self.least(first, limit));
-                let mut clamped =
-                    Value { range: least.range, meaning: least.meaning, library, ..first };
+                let mut clamped = Value { range: least.range, size: least.size, library, ..first };
                 clamped.trail.sentinel = None;
                 clamped
             }
             Operation::Sum | Operation::RunningSum => {
                 self.sum(call, library, dtype, operation == Operation::RunningSum)
             }
-            Operation::Product => {
-                let is_default = dtype.is_none() && library == Some(Library::NumPy);
-                let width = match (dtype, library) {
-                    (Some(dtype), _) => dtype.width,
-                    (None, Some(Library::Jax)) => {
-                        let element = first.core().width.unwrap_or(Width::I64);
-                        let x64 = self.query.assumptions.jax_x64;
-                        Some(arrays::reduction_dtype(library, call.name, element, x64))
-                    }
-                    _ => is_default.then_some(Width::I32),
-                };
-                let product = self.product_of_all(
-                    call.node,
-                    &first,
-                    Value { width, library, ..Value::unknown() },
-                );
-                if let Some(draft) = self.product_of(&product) {
-                    draft.is_platform_default = is_default;
-                }
-                if is_default {
-                    Value { meaning: product.meaning, library, ..Value::unknown() }
-                } else {
-                    product
-                }
-            }
+            Operation::Product => self.product(call, library, dtype),
             Operation::AddInPlace => self.accumulate(call.node, first, call.value(1), first),
             Operation::StoreInPlace => {
-                let stored = self.convert(call.node, call.value(1), first);
-                self.note_name(&stored, first.name);
+                self.convert(call.node, call.value(1), first).christen(first.name);
                 first
             }
             Operation::ToNumPy => Value { library: Some(Library::NumPy), ..first },
@@ -175,10 +170,18 @@ impl<'a> Evaluator<'_, 'a> {
         } else {
             Form::Scalar
         };
+        if matches!(operation, Operation::Convert | Operation::ConvertTo(..)) {
+            self.note_halved(call.node, first, &result);
+        }
         result.trail.unsigned = self.unsigned_tensor(&result);
+        if let Some(chosen) = dtype.filter(|it| it.width.is_none()) {
+            result.trail.unsigned = chosen.trail.unsigned;
+        }
         if !matches!(
             operation,
             Operation::Keep
+                | Operation::Spread
+                | Operation::Extreme
                 | Operation::Convert
                 | Operation::ConvertTo(..)
                 | Operation::FromData
@@ -188,10 +191,22 @@ impl<'a> Evaluator<'_, 'a> {
         }
         // A tensor is a box whose content changes.
         Some(if result.is_constant() && library != Some(Library::Triton) {
-            Value { identity: 0, ..result.unbounded() }
+            let size = (result.range.low > Width::I32.max()).then(|| self.query.size(&result));
+            Value { identity: 0, size: size.or(result.size), ..result.unbounded() }
         } else {
             result
         })
+    }
+
+    /// `x.new_zeros(shape)` is `torch.zeros(shape, dtype=x.dtype)`.
+    fn like_receiver(&mut self, call: &Call<'a>) -> Option<Value<'a>> {
+        let (receiver, name) = (call.positional(0)?, call.name.strip_prefix("new_")?);
+        let value =
+            Value { library: Some(Library::Torch), ..self.property(&receiver.value, "dtype")? };
+        let dtype = Operand { name: Some("dtype"), value, ..receiver };
+        let operands = call.operands[1..].iter().copied().chain([dtype]).collect();
+        let target = Value::of(Form::Symbol(self.query.resolver.join("torch", name)));
+        self.call_array(&Call { name, target, is_method: false, operands, ..*call })
     }
 
     /// The dtype that the call names. One that is named but not known has no width.
@@ -203,13 +218,18 @@ impl<'a> Evaluator<'_, 'a> {
     ) -> Option<Value<'a>> {
         let keyword =
             call.keyword("dtype").or(call.keyword("type")).or(call.keyword("target_type"));
-        let is_dtype =
-            |value: &Value| matches!(value.form, Form::Dtype) || mentions(value.name, "dtype");
-        let is_positional = matches!(call.name, "astype" | "cast" | "type")
+        let is_dtype = |value: &Value| match value.form {
+            Form::Dtype | Form::Symbol("int" | "float") => true,
+            Form::Symbol(path) if numbers::is_other_dtype(path) => true,
+            _ => arrays::may_name_dtype(value.name),
+        };
+        let is_positional = matches!(call.name, "astype" | "cast" | "type" | "to_numpy")
+            || operation == Operation::Dtype
+            || (self.is_device && call.name == "to")
             || (library != Some(Library::Torch)
                 && matches!(operation, Operation::FromData | Operation::FromShape));
         let positional =
-            call.operands.iter().skip(usize::from(call.name != "dtype")).find(|operand| {
+            call.operands.iter().skip(usize::from(operation != Operation::Dtype)).find(|operand| {
                 operand.name.is_none() && (is_positional || is_dtype(&operand.value))
             });
         let Some(operand) = keyword.or(positional.copied()) else {
@@ -219,13 +239,27 @@ impl<'a> Evaluator<'_, 'a> {
             });
             return may_hide_one.then(Value::unknown);
         };
-        let value = self.forced(operand.value);
+        let value = self.forced(operand.node, operand.value);
         Some(match value.form {
             Form::Dtype => Value { form: Form::Scalar, ..value },
-            Form::Text(name) if let Some(width) = numbers::dtype(None, name) => Value {
+            // For Python's own types, TensorFlow and Triton have rules of their own.
+            Form::Symbol(name @ ("int" | "float"))
+                if matches!(library, Some(Library::Torch | Library::NumPy | Library::Jax)) =>
+            {
+                let width = if name == "int" { Width::I64 } else { Width::Float(64) };
+                let width = arrays::available_dtype(library, width, self.query.assumptions.jax_x64);
+                let decided = self.written_dtype(self.body.span(operand.node), None);
+                Value { library, decided, ..Value::number(width) }
+            }
+            Form::Text(name) if let Some(width) = numbers::dtype_of_text(name) => Value {
                 library: library.or(Some(Library::NumPy)),
                 decided: self.written_dtype(self.body.span(operand.node), None),
                 ..Value::number(width)
+            },
+            // A kernel's index type is a constant that its host picks.
+            _ if self.is_device && value.is_plain() => Value {
+                doubt: Some(Doubt::Dispatch),
+                ..self.device_integer(self.body.span(operand.node))
             },
             _ => Value::unknown(),
         })
@@ -265,13 +299,19 @@ impl<'a> Evaluator<'_, 'a> {
 
     fn of_default_dtype(&mut self, node: NodeId, library: Library, data: Value<'a>) -> Value<'a> {
         let core = data.core();
-        let is_count =
-            core.meaning.is_some_and(|meaning| meaning.is_large() && !meaning.is_guess());
-        if core.is_plain() && (core.is_constant() || is_count) {
+        if core.is_plain() && (core.is_constant() || core.size.is_some()) {
             return self.defaulted(node, library, core.name == super::FLOAT_LITERAL, data);
         }
+        let x64 = self.query.assumptions.jax_x64;
+        if let Some(width) = core.width.filter(|it| !it.is_unsigned())
+            && arrays::available_dtype(Some(library), width, x64) != width
+        {
+            return self.defaulted(node, library, width.is_float(), data);
+        }
+        let width = core.width.map(|width| arrays::available_dtype(Some(library), width, x64));
         let has_axes = if data.inner().is_some() { Some(true) } else { core.has_axes };
         Value {
+            width,
             library: Some(library),
             has_axes,
             name: data.name,
@@ -301,136 +341,78 @@ impl<'a> Evaluator<'_, 'a> {
             Some(dtype) => self.convert(
                 call.node,
                 content,
-                Value { library: Some(library), meaning: None, ..dtype },
+                Value { library: Some(library), size: None, ..dtype },
             ),
             None => self.defaulted(call.node, library, true, content),
         };
         let has_axes =
             if operation == Operation::FromShape { self.has_axes(call) } else { Some(true) };
-        let mut made = Value { has_axes, name: "", ..made.unbounded() };
-        if made.width.is_some_and(Width::is_narrow) && operation != Operation::Like {
-            made.trail.narrowing = self.narrow(call.node, Value::unknown(), made);
-            if let Some(draft) = self.narrowing_of(&made) {
-                draft.is_read = true;
-            }
-        }
-        made
-    }
-
-    /// Several operands end up in one array, in the dtype of the one that has a dtype.
-    fn blend(
-        &mut self,
-        call: &Call<'a>,
-        operation: Operation,
-        library: Option<Library>,
-    ) -> Value<'a> {
-        let skipped = usize::from(operation == Operation::Where);
-        let mut parts: Vec<_> =
-            call.operands.iter().skip(skipped).map(|operand| operand.value).collect();
-        if operation == Operation::Concatenate {
-            parts = match self
-                .body
-                .kind(call.operands.first().map_or(call.node, |operand| operand.node))
-            {
-                Kind::List(items) | Kind::Tuple(items) => {
-                    items.iter().map(|item| self.value(*item)).collect()
-                }
-                _ => vec![call.value(0)],
-            };
-        }
-        let main = parts
-            .iter()
-            .map(Value::core)
-            .find(|part| !part.is_plain())
-            .unwrap_or_else(Value::plain);
-        let mut result = Value { library, has_axes: Some(true), ..main.unbounded() };
-        for part in &parts {
-            if main.width.is_some() && part.trail.sentinel.is_some() && part.core().is_plain() {
-                self.convert(call.node, *part, main);
-            }
-            if operation == Operation::Concatenate
-                && part.core().is_plain()
-                && part.inner().is_some()
-            {
-                self.note_mixing(call.node, BinaryOp::Add, &result, &Value::number(Width::I64));
-                result.width = result.width.filter(|width| width.is_float());
-            }
-            let other = Value { has_axes: None, ..part.core() };
-            if operation != Operation::Blend
-                && other.width.is_some()
-                && result.width.is_some()
-                && let Some(width) = self.promoted(&result, &other)
-                && result.width != Some(width)
-            {
-                let decided = other.decided.filter(|_| other.width == Some(width));
-                result = Value { width: Some(width), decided, ..result }.unbounded();
-            }
-            result = self.query.holding(result, part);
-        }
-        result
-    }
-
-    fn sum(
-        &mut self,
-        call: &Call<'a>,
-        library: Option<Library>,
-        dtype: Option<Value<'a>>,
-        is_running: bool,
-    ) -> Value<'a> {
-        let items = call.value(0);
-        let mut element = items.core();
-        let x64 = self.query.assumptions.jax_x64;
-        if matches!(element.form, Form::Truth) {
-            let matches = Value {
-                meaning: Some(Meaning::new(Quantity::Elements, Basis::Guess)),
-                library,
-                ..Value::unknown()
-            };
-            let is_jax = library == Some(Library::Jax);
-            return if is_jax {
-                Value {
-                    meaning: matches.meaning,
-                    ..self.defaulted(call.node, Library::Jax, false, Value::constant(0))
-                }
-                .unbounded()
-            } else {
-                matches
-            };
-        }
-        element.trail.narrowing = None;
-        let width =
-            element.width.map(|width| arrays::reduction_dtype(library, call.name, width, x64));
-        let total = match dtype.or(call.keyword("out").map(|out| out.value)) {
-            Some(typed) => self.convert(call.node, Value::constant(0), Value { library, ..typed }),
-            None if let Some(width) = width.filter(|_| width != element.width) => {
-                Value { library, decided: element.decided, ..Value::number(width) }
-            }
-            // A plain sum of floats is a reduction, not a counter.
-            None => Value {
-                library,
-                width: element.width.filter(|width| !width.is_float()),
-                decided: element.decided,
-                ..Value::unknown()
-            },
+        let (axes, shape) = match operation {
+            Operation::FromShape => (self.shape_given(call, 0), self.identity(call.node)),
+            Operation::Like => (self.axes_of(&call.value(0)), call.value(0).shape()),
+            _ => (&[][..], 0),
         };
-        let total = self.fold_total(
-            call.node,
-            &items,
-            &element,
-            Value { has_axes: is_running.then_some(true), ..total },
-        );
-        if is_running
-            && library == Some(Library::NumPy)
-            && dtype.is_none()
-            && element.is_plain()
-            && total.trail.is_total
-            && element.meaning.is_some()
-        {
-            let as_on_windows = Value { width: Some(Width::I32), ..total };
-            self.draft_product(call.node, &as_on_windows, vec![total], |draft| {
-                draft.is_platform_default = true
-            });
+        let trail = Trail { shape, ..made.trail };
+        let made = Value { has_axes, name: "", size: None, axes, trail, ..made.unbounded() };
+        if operation == Operation::Like {
+            made
+        } else {
+            self.suspect_content(Step::Blank, call.node, made)
         }
-        total
+    }
+
+    fn convert_forced(&mut self, node: NodeId, value: Value<'a>, target: Value<'a>) -> Value<'a> {
+        let value = self.forced(node, value);
+        self.convert(node, value, target)
+    }
+
+    /// The extents that a call spells out from this operand on.
+    fn shape_given(&self, call: &Call<'a>, from: usize) -> &'a [Size<'a>] {
+        let first = call.argument(from, "size").or(call.keyword("shape"));
+        let extents: Vec<_> = match first
+            .map(|first| (first.value.form, self.body.kind(first.node)))
+        {
+            Some((Form::Tuple(parts), _)) => parts.to_vec(),
+            Some((Form::Extents(tensor), _)) => return self.axes_of(tensor),
+            Some((_, Kind::List(items))) => items.iter().map(|item| self.value(*item)).collect(),
+            _ if call.operands.iter().any(|it| it.is_spread) => return &[],
+            _ => call
+                .operands
+                .iter()
+                .skip(from)
+                .filter(|it| it.name.is_none() && !matches!(it.value.form, Form::Dtype))
+                .map(|it| it.value)
+                .collect(),
+        };
+        let is_lone_unknown = matches!(extents[..], [only] if !only.is_plain());
+        if is_lone_unknown || !extents.iter().all(Value::is_scalar) {
+            return &[];
+        }
+        let (tensor, rank) = (call.value(0), extents.len() as u8);
+        let each = |(at, extent): (usize, &Value<'a>)| {
+            extent.sink(Sinks::ALLOCATION);
+            match extent.range.constant() {
+                Some(-1) if rank == 1 => {
+                    self.query.own_size(&self.measure(Measure::Elements, &tensor))
+                }
+                Some(-1) => self.query.dimension(
+                    Origin::Axis { at: at as i8, rank },
+                    tensor.name,
+                    tensor.shape(),
+                ),
+                _ => self.query.size(extent),
+            }
+        };
+        self.query.alloc_all(&extents.iter().enumerate().map(each).collect::<Vec<_>>())
+    }
+
+    fn reshaped(&self, call: &Call<'a>) -> Value<'a> {
+        let (first, axes) = (call.value(0), self.shape_given(call, 1));
+        let shape = if axes.is_empty() { self.identity(call.node) } else { first.shape() };
+        let has_axes = call.operands.get(1).and_then(|it| match self.body.kind(it.node) {
+            Kind::Tuple(axes) | Kind::List(axes) => Some(!axes.is_empty()),
+            _ => it.value.is_plain().then_some(true),
+        });
+        Value { axes, has_axes, trail: Trail { shape, ..first.trail }, ..first }
     }
 }

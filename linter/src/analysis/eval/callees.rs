@@ -1,18 +1,23 @@
-//! Calls of the project's own functions: what they return, narrow, check and serialize.
+//! Calls of the project's own functions and macros, which are followed with their arguments.
 
 use super::Evaluator;
-use super::calls::{Call, Operand};
+use super::calls::Call;
+use super::context::Arguments;
 use super::state::Slot;
-use crate::Language;
-use crate::analysis::resolve::{Definition, Found};
+use crate::analysis::candidates::Sinks;
+use crate::analysis::resolve::{Definition, File, Found};
 use crate::analysis::sites::IdleWideningKind;
 use crate::analysis::types::Context;
 use crate::analysis::value::{DecidedBy, Form, Value};
-use crate::analysis::width::Width;
-use crate::ir::{Function, Record};
+use crate::domain::size::{Origin, Shape};
+use crate::domain::{Measure, Width};
+use crate::ir::{Body, Function, Macro, NodeId, Record};
 
-/// The largest body, in nodes, that is read only to learn the range of its result.
-const ACCESSOR_NODES: usize = 40;
+/// The largest bodies that are followed, in nodes.
+pub(crate) const HELPER_NODES: usize = 150;
+/// For code that runs on a device, fills in a record or has no declared types.
+const ROUTINE_NODES: usize = 800;
+const MAX_DEPTH: u8 = 3;
 
 impl<'a> Evaluator<'_, 'a> {
     /// The one function among `definitions` that takes these arguments.
@@ -26,11 +31,7 @@ impl<'a> Evaluator<'_, 'a> {
             _ => None,
         });
         let fitting: Vec<_> = functions
-            .filter(|Found { item, .. }| {
-                let required = item.params.iter().filter(|param| param.default.is_none()).count();
-                self.language != Language::Cpp
-                    || (required..=item.params.len()).contains(&arguments)
-            })
+            .filter(|it| !self.dialect.has_overloads || takes(it.item, arguments))
             .collect();
         let signature = |function: &Found<'a, Function>| {
             function.item.params.iter().map(|param| param.ty.as_ref().and_then(|ty| ty.name()))
@@ -45,191 +46,266 @@ impl<'a> Evaluator<'_, 'a> {
             .filter(|_| is_one)
     }
 
-    pub(super) fn call_function(
+    /// Finds what is called among the project's own definitions.
+    pub(super) fn call_defined(&mut self, call: &Call<'a>) -> Option<Value<'a>> {
+        let definitions = match (call.target.form, call.value(0).core().form) {
+            (_, Form::Record(record, _)) if call.is_method => {
+                self.query.resolver.members(record, call.name)
+            }
+            _ if call.is_method => return None,
+            (Form::Closure(body, node), _) if std::ptr::eq(body, self.body) => {
+                return self.call_closure(call, node);
+            }
+            (Form::Function(function), _) => vec![Definition::Function(function)],
+            (Form::Record(record, _), _) if self.dialect.is_dynamic => {
+                vec![Definition::Record(record)]
+            }
+            (Form::Symbol(path), _)
+                if self.is_device || call.operands.iter().any(|it| matters(&it.value)) =>
+            {
+                self.query.resolver.lookup_expanded(self.file, path)
+            }
+            _ if self.dialect.is_dynamic || self.local(call.path).is_some() => return None,
+            _ => self.definitions(call.path),
+        };
+        match definitions.first()? {
+            Definition::Record(record) => return Some(self.instantiate(call, *record)),
+            Definition::Macro(found) => return self.expand(call, *found),
+            _ => {}
+        }
+        let function =
+            self.overload(&definitions, call.operands.len() - usize::from(call.is_method))?;
+        self.values[call.callee.index()].form = Form::Function(function);
+        Some(self.call_function(call, function))
+    }
+
+    fn call_closure(&mut self, call: &Call<'a>, closure: NodeId) -> Option<Value<'a>> {
+        let span = self.body.span(closure);
+        // Its nodes are not counted, but they are fewer than its bytes.
+        self.budget =
+            self.budget.checked_sub(span.range().len() / 4).filter(|_| self.closures < 2)?;
+        let args: Vec<_> = call.operands.iter().map(|operand| operand.value).collect();
+        Some(self.closure(closure, &args, None))
+    }
+
+    /// Hands each argument to its parameter, which is where C narrows it.
+    pub(super) fn hand_over(
         &mut self,
         call: &Call<'a>,
         callee: Found<'a, Function>,
-    ) -> Value<'a> {
-        let Found { file, item } = callee;
-        let arguments = match call.positional(0).map(|receiver| receiver.value.form) {
-            Some(Form::Record(_, arguments)) if call.is_method => arguments,
-            _ => &[],
-        };
-        let context = |by, name| Context {
-            file,
-            owner: item.owner.as_deref(),
-            generics: &item.generics,
-            arguments,
-            by,
-            name,
-        };
-        let skipped =
-            usize::from(call.is_method || (item.has_receiver && self.language == Language::Rust));
-        let mut passed: Vec<(usize, Operand<'a>)> = Vec::new();
-        for (at, param) in item.params.iter().enumerate() {
-            let Some(operand) = call.argument(at + skipped, &param.name) else { continue };
-            let mut value = operand.value;
-            if let Some(ty) =
-                param.ty.as_ref().filter(|_| self.language != Language::Python && value.is_scalar())
-            {
-                value = self.pass(
-                    operand.node,
-                    value,
-                    self.query.declared(ty, context(DecidedBy::Parameter, &param.name)),
-                );
-            }
-            if let Some(ty) = param.ty.as_ref().filter(|_| {
-                self.language == Language::Python && self.is_device && file.is_checked()
-            }) {
-                let declared = self.query.declared(ty, context(DecidedBy::Parameter, &param.name));
-                if declared.width.is_some_and(Width::is_wide)
-                    && value.width.is_some_and(Width::is_narrow)
+        has_receiver: bool,
+    ) -> Arguments<'a> {
+        let mut arguments = self.arguments(call, has_receiver);
+        let context =
+            self.context_of(callee, self.query.alloc_all(&arguments.generics_for(callee.item)));
+        for (at, param) in callee.item.params.iter().enumerate() {
+            let Some(operand) = arguments.given_mut(at, param) else { continue };
+            if let Some(ty) = &param.ty {
+                let declared = self.query.declared(ty, Context { name: &param.name, ..context });
+                let is_wide = declared.width.is_some_and(Width::is_wide);
+                if !self.dialect.is_dynamic {
+                    let is_number =
+                        operand.value.is_scalar() || matches!(operand.value.form, Form::Tuple(_));
+                    let passed = self.pass(operand.node, operand.value, declared);
+                    operand.value =
+                        if is_number && declared.is_scalar() { passed } else { operand.value };
+                } else if self.is_device
+                    && callee.file.is_checked()
+                    && is_wide
+                    && operand.value.is_narrow()
+                    && operand.value.doubt.is_none()
                 {
-                    self.drafts
+                    self.notes
                         .idle_widenings
                         .push((ty.span, IdleWideningKind::TritonHelperParameter));
                 }
             }
-            self.note_name(&value, &param.name);
-            passed.push((at, Operand { value, ..operand }));
-        }
-        let declared = item.returns.as_ref().map_or_else(Value::unknown, |ty| {
-            self.query.declared(ty, context(DecidedBy::Return, &item.name))
-        });
-        let is_accessor = declared.width.is_some()
-            && item.body.as_ref().is_some_and(|body| body.len() <= ACCESSOR_NODES);
-        let is_wanted = is_accessor
-            || self.language == Language::Python
-            || passed.iter().any(|(_, operand)| matters(&operand.value));
-        let Some(analysis) = is_wanted.then(|| self.query.analysis(callee)).flatten() else {
-            return declared;
-        };
-        for (at, operand) in &passed {
-            let serializers = analysis
-                .drafts
-                .serialized_params
-                .iter()
-                .filter(|(param, _)| usize::from(*param) == *at);
-            serializers
-                .for_each(|(_, serializer)| self.serialize(call.node, *serializer, &operand.value));
-            if let Some(checked) = analysis.checked_params[*at] {
-                self.bound(operand.value.identity, checked.range, checked.meaning);
-            }
-            // Where the callee's own names tell what is narrowed, it is reported there.
-            let narrowed = analysis.drafts.narrowings.iter().find(|draft| {
-                draft.from.trail.parameter.map(usize::from) == Some(*at)
-                    && !draft.is_limit_tested
-                    && draft.meaning.is_none_or(|meaning| meaning.is_guess())
-            });
-            if let Some(inside) = narrowed.filter(|_| matters(&operand.value)) {
-                let converted = self.convert(operand.node, operand.value, inside.to);
-                if inside.is_format_field {
-                    self.note_written(&converted);
-                }
+            operand.value.christen(&param.name);
+            operand.value.sink(Sinks::ARGUMENT);
+            if param.is_mutable_reference && operand.value.is_scalar() {
+                self.forget(operand.node, call.node);
             }
         }
-        let Some(returned) = analysis.returns else { return declared };
-        let echoed = passed
-            .iter()
-            .find(|(at, _)| analysis.params[*at].identity == returned.identity)
-            .map(|(_, operand)| operand.value);
-        let returned = self.query.map_core(returned.detached(), Value::detached);
-        match echoed {
-            Some(argument) if self.language == Language::Python && returned.width.is_none() => {
-                argument
-            }
-            Some(argument) => Value { meaning: argument.meaning.or(returned.meaning), ..returned },
-            None if declared.is_typed()
-                && !(declared.is_scalar() || self.language == Language::Python) =>
+        arguments
+    }
+
+    fn call_function(&mut self, call: &Call<'a>, callee: Found<'a, Function>) -> Value<'a> {
+        let item = callee.item;
+        let has_receiver =
+            call.is_method || (item.has_receiver && self.dialect.passes_receiver_first);
+        let arguments = self.hand_over(call, callee, has_receiver);
+        let context = self.context_of(callee, self.query.alloc_all(&arguments.generics_for(item)));
+        let context = Context { by: DecidedBy::Return, name: &item.name, ..context };
+        let declared = item
+            .returns
+            .as_ref()
+            .map_or_else(Value::unknown, |ty| self.query.declared(ty, context));
+        self.note_call(
+            self.body.span(call.node),
+            &item.name,
+            Some(callee),
+            arguments.clone(),
+            None,
+        );
+        let gives_number =
+            declared.core().is_scalar() && !matches!(declared.core().form, Form::Named(_));
+        let is_wanted = gives_number
+            || matches!(declared.form, Form::Tuple(_) | Form::Grid(_) | Form::Truth)
+            || arguments
+                .values()
+                .any(|value| value.size.is_some() || !value.trail.unsigned.is_empty());
+        match is_wanted.then(|| self.follow(call.node, callee, Some(&arguments))).flatten() {
+            Some(returned)
+                if self.dialect.is_dynamic || returned.is_typed() || !declared.is_typed() =>
             {
-                declared
+                returned
             }
-            None => returned,
+            _ => declared,
         }
     }
 
+    /// Evaluates a callee as it runs from here, if it is small enough, and returns its result.
+    pub(super) fn follow(
+        &mut self,
+        node: NodeId,
+        callee: Found<'a, Function>,
+        arguments: Option<&Arguments<'a>>,
+    ) -> Option<Value<'a>> {
+        let Found { file, item } = callee;
+        let body = item.body.as_ref()?;
+        let fills_record = item.params.iter().any(|it| it.is_mutable_reference)
+            && self.dialect.converts_implicitly;
+        let is_routine = self.is_device || self.dialect.is_dynamic || fills_record;
+        let is_recursive = [self.function, self.root.map(|root| root.item)]
+            .into_iter()
+            .flatten()
+            .any(|it| std::ptr::eq(it, item));
+        if body.len() > if is_routine { ROUTINE_NODES } else { HELPER_NODES }
+            || is_recursive
+            || self.query.is_kernel(callee) && !self.is_device
+        {
+            return None;
+        }
+        let is_nested = std::ptr::eq(file, self.file)
+            && self.function.is_some_and(|it| it.span.contains(item.span));
+        let generics = arguments.map_or(&[][..], |it| self.query.alloc_all(&it.generics_for(item)));
+        let shares_scope = is_nested && self.dialect.is_dynamic;
+        let returned = self.inline(node, file, body, shares_scope, |callee| {
+            (callee.function, callee.owner, callee.generics) =
+                (Some(item), item.owner.as_deref(), generics);
+            callee.bind_parameters(item, arguments);
+            callee.run();
+            callee.returns
+        })?;
+        if file.is_checked() {
+            self.notes.followed.insert(item.span.start);
+        }
+        Some(returned.unwrap_or_else(Value::unknown).handed_over())
+    }
+
+    fn expand(
+        &mut self,
+        call: &Call<'a>,
+        Found { file, item }: Found<'a, Macro>,
+    ) -> Option<Value<'a>> {
+        let (owner, generics) = (self.owner, self.generics);
+        let (result, counter) = self.inline(call.node, file, &item.body, true, |inside| {
+            (inside.owner, inside.generics) = (owner, generics);
+            for (name, operand) in item.params.iter().zip(&call.operands) {
+                inside.state.declare(inside.variable(name), operand.value.handed_over());
+            }
+            (inside.eval(item.body.root()), inside.counter)
+        })?;
+        self.counter = counter;
+        Some(result.handed_over())
+    }
+
+    /// Runs `work` on an evaluator of `body`, which goes on from this one's state.
+    fn inline<T>(
+        &mut self,
+        node: NodeId,
+        file: &'a File<'a>,
+        body: &'a Body,
+        shares_scope: bool,
+        work: impl FnOnce(&mut Evaluator<'_, 'a>) -> T,
+    ) -> Option<T> {
+        if self.depth >= MAX_DEPTH || !self.query.side_effort.spend(0) {
+            return None;
+        }
+        let budget = self.budget.checked_sub(body.len())?;
+        let (mark, block) = (self.state.mark(), self.state.open_block());
+        let mut inside = Evaluator {
+            root: self.root,
+            call: self.call.or(Some(self.body.span(node))),
+            depth: self.depth + 1,
+            scope: if shares_scope { self.scope } else { self.depth + 1 },
+            salt: self.identity(node),
+            budget,
+            is_device: self.is_device,
+            is_launched: self.is_launched,
+            has_narrow_addresses: self.has_narrow_addresses,
+            device: std::mem::take(&mut self.device),
+            state: std::mem::take(&mut self.state),
+            notes: std::mem::take(&mut self.notes),
+            ..Evaluator::new(self.query, file, None, body)
+        };
+        let result = work(&mut inside);
+        let Evaluator { budget, device, state, notes, has_returned_early, has_ordered, .. } =
+            inside;
+        (self.budget, self.device, self.state, self.notes) = (budget, device, state, notes);
+        self.has_ordered |= has_ordered;
+        self.state.close_block(block);
+        for (slot, value) in self.state.rewind(mark) {
+            match slot {
+                Slot::Bound(_) | Slot::Member(_) if !has_returned_early => {
+                    self.state.set(slot, value)
+                }
+                Slot::Member(_) => self.state.set(slot, None),
+                _ => {}
+            }
+        }
+        Some(result)
+    }
+
     /// A Python class or a Rust tuple struct is called.
-    pub(super) fn instantiate(&mut self, call: &Call<'a>, record: Found<'a, Record>) -> Value<'a> {
+    fn instantiate(&mut self, call: &Call<'a>, record: Found<'a, Record>) -> Value<'a> {
         let mut instance = Value::of(Form::Record(record, &[]));
         for (at, operand) in call.operands.iter().enumerate() {
-            let positional = record
-                .item
-                .fields
-                .get(at)
-                .filter(|_| record.item.bases.is_empty())
-                .map(|field| field.name.as_str());
-            if let Some(name) =
-                operand.name.or(positional).filter(|_| self.language != Language::Cpp)
-            {
-                self.note_carried_total(operand.node, name, Some(self.member(record, &[], name)));
+            let field = record.item.fields.get(at).filter(|_| record.item.bases.is_empty());
+            let name = operand.name.or(field.map(|field| field.name.as_str()));
+            if let Some(name) = name.filter(|_| !self.dialect.has_overloads) {
+                let member = self.member(record, &[], name);
+                self.infer(&operand.value, &member);
+                self.note_carried_total(operand.node, name, Some(member));
                 self.note_field(
                     record,
                     name,
                     Value { definition: Some(operand.node), ..operand.value },
                 );
             }
+            operand.value.sink(Sinks::ARGUMENT);
             instance = self.query.holding(instance, &operand.value);
         }
         instance
     }
-
-    /// Finds what is called among the project's own definitions.
-    pub(super) fn call_defined(
-        &mut self,
-        call: &Call<'a>,
-        path: &'a str,
-        callee: Value<'a>,
-    ) -> Option<Value<'a>> {
-        let count = call.operands.len() - usize::from(call.is_method);
-        let definitions =
-            match (callee.form, call.positional(0).map(|receiver| receiver.value.core().form)) {
-                (_, Some(Form::Record(record, _))) if call.is_method => {
-                    self.query.resolver.members(record, call.name)
-                }
-                _ if call.is_method => return None,
-                (Form::Function(function), _) if self.language == Language::Python => {
-                    vec![Definition::Function(function)]
-                }
-                (Form::Record(record, _), _) if self.language == Language::Python => {
-                    vec![Definition::Record(record)]
-                }
-                (Form::Symbol(path), _)
-                    if call.operands.iter().any(|operand| matters(&operand.value)) =>
-                {
-                    self.query.resolver.lookup_expanded(self.file, path)
-                }
-                _ if self.language == Language::Python
-                    || self.state.get(Slot::Variable(path)).is_some() =>
-                {
-                    return None;
-                }
-                _ => {
-                    let member = path
-                        .strip_prefix("Self.")
-                        .or((self.language == Language::Cpp).then_some(path));
-                    let members = member
-                        .map(|name| self.query.own_members(self.file, self.owner, name))
-                        .unwrap_or_default();
-                    if members.is_empty() {
-                        self.query.resolver.lookup(self.file, path).to_vec()
-                    } else {
-                        members
-                    }
-                }
-            };
-        if let Some(Definition::Record(record)) = definitions.first() {
-            return Some(self.instantiate(call, *record));
-        }
-        let function = self.overload(&definitions, count)?;
-        self.values[call.callee.index()].form = Form::Function(function);
-        Some(self.call_function(call, function))
-    }
 }
 
-/// Whether what a callee does with this argument could make a finding.
+/// Whether a C++ function can be called with so many arguments.
+pub(crate) fn takes(function: &Function, arguments: usize) -> bool {
+    let required =
+        function.params.iter().filter(|it| it.default.is_none() && !it.is_variadic).count();
+    arguments >= required
+        && (arguments <= function.params.len() || function.params.iter().any(|it| it.is_variadic))
+}
+
+/// Whether another Python file is worth reading to learn what it does with this argument.
 fn matters(value: &Value) -> bool {
-    let core = value.core();
-    let is_large = core.meaning.is_some_and(|meaning| meaning.is_large() && !meaning.is_guess());
-    !value.trail.unsigned.is_empty()
-        || (is_large && !core.is_constant() && !core.width.is_some_and(Width::is_narrow))
+    let is_whole = |origin| {
+        matches!(origin, Origin::Measured(Measure::Bytes | Measure::Elements | Measure::TokenId))
+    };
+    let is_large = value.core().size.is_some_and(|size| match size.bare().form {
+        Shape::Dimension(dimension) => is_whole(dimension.origin),
+        other => matches!(other, Shape::Carried(_)),
+    });
+    is_large || !value.trail.unsigned.is_empty()
 }

@@ -2,12 +2,12 @@
 
 use super::Evaluator;
 use super::calls::Call;
-use crate::Language;
-use crate::analysis::meaning::Basis;
-use crate::analysis::range::Range;
-use crate::analysis::value::{Form, Value};
-use crate::ir::BinaryOp;
-use crate::library::calls::Behaviour;
+use crate::analysis::candidates::{Sinks, Step};
+use crate::analysis::value::{Form, Trail, Value};
+use crate::domain::size::{Origin, Shape};
+use crate::domain::{Library, Measure, Range};
+use crate::ir::{BinaryOp, Kind, NodeId};
+use crate::library::calls::{Behaviour, EXECUTION_POLICIES};
 
 impl<'a> Evaluator<'_, 'a> {
     pub(super) fn call_collection(
@@ -16,88 +16,81 @@ impl<'a> Evaluator<'_, 'a> {
         behaviour: Behaviour,
         generic: Option<Value<'a>>,
     ) -> Value<'a> {
-        let (first, second) = (call.value(0), call.value(1));
-        let result = match behaviour {
-            Behaviour::Part => Value { identity: 0, ..first },
-            Behaviour::Map if self.language == Language::Python => {
-                let element = self.iterated(second);
-                let mapped = match first.form {
-                    Form::Symbol("len") => self.length(Value { name: "", ..element }),
-                    _ => self.apply(first, &[element], second.name),
+        let (query, first, second) = (self.query, call.value(0), call.value(1));
+        let element = match behaviour {
+            Behaviour::Part => {
+                let all = query.own_size(&self.length(first));
+                let part = if second.size.is_some() || second.is_constant() {
+                    query.term(Shape::Least(all, query.size(&second)))
+                } else {
+                    all
                 };
-                return Value { name: second.name, ..self.query.sequence(mapped) };
+                let trail = Trail { is_slice: true, ..first.trail };
+                return Value { identity: 0, axes: query.alloc_all(&[part]), trail, ..first };
+            }
+            Behaviour::Map if self.dialect.is_dynamic => {
+                let mapped = self.apply(first, &[self.iterated(second)], second);
+                return Value {
+                    name: second.name,
+                    axes: self.length_as_axis(second),
+                    ..query.sequence(mapped)
+                };
             }
             // An `Option` is its value, so `map` on a number is no loop.
-            Behaviour::Map
-                if first.width.is_some()
-                    && let Form::Closure(closure) = second.form =>
+            Behaviour::Map | Behaviour::Inspect
+                if (first.width.is_some() || call.name == "and_modify")
+                    && let Some(closure) = self.own_closure(&second) =>
             {
-                return self.closure(closure, &[first], None);
+                let result = self.closure(closure, &[first], None);
+                return if behaviour == Behaviour::Map { result } else { first };
             }
-            Behaviour::Map => {
-                let mapped = self.apply(second, &[self.iterated(first)], first.name);
-                let mut all = self.query.sequence(mapped);
-                all.trail.open = None;
-                all
-            }
-            Behaviour::Inspect
-                if call.name == "and_modify"
-                    && let Form::Closure(closure) = second.form =>
-            {
-                self.closure(closure, &[first], None);
-                first
+            Behaviour::Map => self.apply(second, &[self.iterated(first)], first),
+            Behaviour::FlatMap => {
+                let each = self.apply(second, &[self.iterated(first)], first);
+                let lengths = [first, each].map(|all| query.own_size(&self.length(all)));
+                return Value {
+                    axes: query.alloc_all(&[query.product(lengths)]),
+                    ..query.sequence(self.iterated(each))
+                };
             }
             Behaviour::Inspect => {
-                self.apply(second, &[self.iterated(first)], first.name);
-                first
+                self.apply(second, &[self.iterated(first)], first);
+                return first;
             }
-            Behaviour::Fold => {
-                let (element, step) = (self.iterated(first), call.value(2));
-                let total = self.apply(step, &[second.unbounded(), element], first.name);
-                let Form::Closure(closure) = step.form else { return total };
-                let addition = self
-                    .body
-                    .nodes()
-                    .rev()
-                    .skip(self.body.len() - closure.index())
-                    .take(2)
-                    .find_map(|(_, node)| match node.kind {
-                        crate::ir::Kind::Binary { op: BinaryOp::Add, right, .. } => {
-                            Some(self.value(right))
-                        }
-                        _ => None,
-                    });
-                return addition.map_or(total.unbounded(), |amount| {
-                    self.fold_total(call.node, &first, &amount, total)
-                });
-            }
+            Behaviour::Fold => return self.fold(call),
             Behaviour::Reduce => {
-                call.operands.iter().skip(1).for_each(|operand| {
-                    _ = self.apply(operand.value, &[Value::unknown()], first.name)
-                });
+                call.operands
+                    .iter()
+                    .skip(1)
+                    .for_each(|it| _ = self.apply(it.value, &[Value::unknown()], first));
                 return self.iterated(first);
             }
+            Behaviour::RunningSum => {
+                let element = self.summand(first);
+                let is_sum = call.argument(1, "func").is_none();
+                if is_sum {
+                    self.fold_total(call.node, &first, &element, element.blank())
+                } else {
+                    Value::unknown()
+                }
+            }
             Behaviour::Sum => {
-                let element = self.iterated(first);
-                let total = generic.filter(Value::is_typed).unwrap_or(Value {
-                    trail: Default::default(),
-                    identity: 0,
-                    ..element
-                });
-                let is_open = self.language == Language::Rust && total.width.is_none();
-                self.drafts.waits_for_types |= is_open;
+                let element = self.summand(first);
+                let total = generic.filter(Value::is_typed).unwrap_or(element.blank());
+                let is_open = self.dialect.infers_from_use && total.width.is_none();
+                self.waits_for_types |= is_open;
                 let total = if is_open { self.open(call.node, total) } else { total };
                 return self.fold_total(call.node, &first, &element, total);
             }
-            Behaviour::Accumulate => {
-                let is_plain_sum = call.operands.len() == 3;
-                let total = Value { identity: 0, ..call.value(2).unbounded() };
-                return if is_plain_sum {
-                    self.fold_total(call.node, &first, &self.element(first), total)
-                } else if call.value(3).name == "multiplies" {
-                    self.product_of_all(call.node, &first, total)
-                } else {
-                    total
+            Behaviour::Accumulate(start) => {
+                let skipped = usize::from(EXECUTION_POLICIES.contains(&first.name));
+                let (items, start) = (call.value(skipped), skipped + usize::from(start));
+                let element = self.element(items);
+                let total = call.positional(start).map_or(element, |it| it.value).blank();
+                return match call.positional(start + 1).map(|it| it.value.name) {
+                    None | Some("plus") => self.fold_total(call.node, &items, &element, total),
+                    Some("multiplies") => self.product_of_all(call.node, &items, total),
+                    Some(_) => total,
                 };
             }
             Behaviour::Product => {
@@ -108,59 +101,98 @@ impl<'a> Evaluator<'_, 'a> {
                 );
             }
             Behaviour::Enumerate => {
-                let position = Value {
-                    meaning: self
-                        .length(first)
-                        .meaning
-                        .map(|meaning| meaning.at_most(Basis::Guess)),
-                    ..self.pointer_sized()
-                };
-                self.query.sequence(self.pair(position, self.iterated(first)))
+                let size = query.term(Shape::Index(query.own_size(&self.length(first))));
+                self.pair(Value { size: Some(size), ..self.pointer_sized() }, self.iterated(first))
             }
-            Behaviour::Zip => {
-                self.query.sequence(self.pair(self.iterated(first), self.iterated(second)))
+            Behaviour::Parameters => {
+                let all = query.dimension(Origin::Measured(Measure::Item), call.name, 0);
+                return Value { axes: query.alloc_all(&[all]), ..query.sequence(Value::unknown()) };
             }
-            Behaviour::Items => {
-                self.query.sequence(self.pair(Value::unknown(), self.element(first)))
-            }
-            Behaviour::Values if matches!(first.form, Form::Map(..)) => {
-                self.query.sequence(self.element(first))
-            }
+            Behaviour::Zip => self.pair(self.iterated(first), self.iterated(second)),
+            Behaviour::Items => self.pair(Value::unknown(), self.element(first)),
+            Behaviour::Values if matches!(first.form, Form::Map(..)) => self.element(first),
             Behaviour::Windows => {
-                let mut piece = first;
-                piece.trail.is_piece = true;
-                self.query.sequence(piece)
+                let piece =
+                    query.term(Shape::Least(query.size(&second), query.measured(Measure::Item)));
+                Value { axes: query.alloc_all(&[piece]), identity: 0, ..first }
             }
-            Behaviour::Range => {
-                let (start, end) =
-                    if call.operands.len() > 1 { (Some(first), second) } else { (None, first) };
-                return if call.operands.len() > 2 {
-                    self.query.sequence(Value::plain())
-                } else {
-                    self.counting(start, Some(end), false)
-                };
-            }
+            Behaviour::Range => return self.call_range(call),
             Behaviour::Push | Behaviour::Extend => {
                 self.add_to(call, behaviour == Behaviour::Extend);
                 return Value::unknown();
             }
             _ => return Value::unknown(),
         };
-        Value { name: first.name, ..result }
+        let mut all =
+            Value { name: first.name, axes: self.length_as_axis(first), ..query.sequence(element) };
+        all.trail.is_slice = first.trail.is_slice;
+        all
     }
 
-    fn apply(&mut self, function: Value<'a>, args: &[Value<'a>], items: &'a str) -> Value<'a> {
+    /// NumPy's scalars keep their dtype in a sum, and an `array.array` hands out Python ints.
+    fn summand(&self, items: Value<'a>) -> Value<'a> {
+        let element = self.iterated(items);
+        match element.library {
+            Some(Library::Standard) => {
+                Value { has_axes: Some(false), ..element.typed_as(&Value::plain()) }
+            }
+            _ => element,
+        }
+    }
+
+    pub(super) fn call_range(&mut self, call: &Call<'a>) -> Value<'a> {
+        let [first, second, step] = [0, 1, 2].map(|at| call.positional(at).map(|it| it.value));
+        let (start, end) = if second.is_some() { (first, second) } else { (None, first) };
+        self.counting(start, end, step, false)
+    }
+
+    fn fold(&mut self, call: &Call<'a>) -> Value<'a> {
+        let (items, step) = (call.value(0), call.value(2));
+        let start = Value { trail: call.value(1).trail, ..call.value(1).blank() };
+        let total = self.apply(step, &[start, self.iterated(items)], items);
+        let Some(closure) = self.own_closure(&step) else { return total };
+        let before = self.body.nodes().rev().skip(self.body.len() - closure.index());
+        let last = before.take(2).find_map(|(_, node)| match node.kind {
+            Kind::Binary { op: op @ (BinaryOp::Add | BinaryOp::Mul), right, .. } => {
+                Some((op, self.value(right)))
+            }
+            _ => None,
+        });
+        let Some((op, amount)) = last else { return total.unbounded() };
+        let single = total
+            .tracks()
+            .filter(|it| matches!((it.step, op), (Step::Sum, _) | (Step::Product, BinaryOp::Mul)));
+        single.for_each(|single| single.sink(Sinks::ABSORBED));
+        match op {
+            BinaryOp::Add => self.fold_total(call.node, &items, &amount, total),
+            _ => self.product_of_all(call.node, &items, total),
+        }
+    }
+
+    /// A closure that was handed in is a node of another body.
+    fn own_closure(&self, value: &Value<'a>) -> Option<NodeId> {
+        match value.form {
+            Form::Closure(body, closure) if std::ptr::eq(body, self.body) => Some(closure),
+            _ => None,
+        }
+    }
+
+    fn apply(&mut self, function: Value<'a>, args: &[Value<'a>], items: Value<'a>) -> Value<'a> {
         match function.form {
-            Form::Closure(closure) if self.value(closure).identity == 0 => {
+            _ if let Some(closure) = self.own_closure(&function)
+                && self.closures < 8 =>
+            {
                 self.closure(closure, args, Some(items))
             }
-            _ if function.name == "len" => self.length(args[0]),
+            _ if function.name == "len" => self.length(Value { name: "", ..args[0] }),
             _ => Value::unknown(),
         }
     }
 
     fn add_to(&mut self, call: &Call<'a>, is_many: bool) {
-        let (Some(receiver), Some(added)) = (call.positional(0), call.positional(1)) else {
+        let (Some(receiver), Some(added)) =
+            (call.positional(0), call.operands.last().filter(|_| call.operands.len() > 1))
+        else {
             return;
         };
         let mut list = receiver.value;
@@ -169,27 +201,36 @@ impl<'a> Evaluator<'_, 'a> {
         } else {
             added.value
         };
-        let stored = match self.language {
-            Language::Python if list.width.is_some() => self.convert(call.node, item, list),
-            Language::Python => item,
-            _ => self.pass(added.node, item, self.element(list).unbounded()),
+        let stored = match self.dialect.is_dynamic {
+            true if list.width.is_some() => self.convert(call.node, item, list),
+            true => item,
+            false => self.pass(added.node, item, self.element(list).unbounded()),
         };
-        self.note_name(&stored, list.name);
+        stored.christen(list.name);
+        stored.sink(Sinks::FIELD);
         if let Form::Sequence(element) = list.form
-            && self.language == Language::Python
+            && self.dialect.is_dynamic
         {
-            let element = if element.is_plain() && element.range == Range::ANY && stored.is_typed()
-            {
-                stored
-            } else {
-                self.query.join(stored, *element)
-            };
+            let is_empty =
+                element.is_plain() && element.range == Range::ANY && element.size.is_none();
+            let element = if is_empty { stored } else { self.query.join(stored, *element) };
             list.form = self.query.sequence(element.unbounded()).form;
         }
-        list.trail.is_growing |= is_many
-            && self.runs_over_dataset()
-            && !self.loops.iter().any(|context| context.resets.contains(list.name))
-            && self.language == Language::Python;
+        let rounds =
+            self.loops.iter().rev().take_while(|context| !context.resets.contains(list.name));
+        let trips: Vec<_> = rounds.map(|context| context.rounds.trips).collect();
+        if list.trail.is_stored {
+            *self.notes.grown.entry(list.name).or_default() |= is_many;
+            list.axes = &[];
+        } else if !trips.is_empty() {
+            let step = if is_many {
+                self.query.own_size(&self.length(added.value))
+            } else {
+                self.query.product([])
+            };
+            list.axes = self.query.alloc_all(&[self.grown(step, self.query.product(trips))]);
+        }
+        self.state.set(super::state::Slot::Bound(super::names::length_of(list.identity)), None);
         if list.width.is_none() {
             self.update(receiver.node, self.query.holding(list, &stored));
         }

@@ -1,28 +1,23 @@
 //! A value meets a type: by a cast, a declaration, a parameter or a dtype.
 
 use super::Evaluator;
-use super::drafts::{NarrowingDraft, WrapDraft};
-use super::names::reconcile;
-use crate::analysis::Quantity;
-use crate::analysis::meaning::{Basis, Meaning};
+use crate::Span;
+use crate::analysis::candidates::{Sinks, Step};
 use crate::analysis::sites::{IdleWideningKind, WrapKind};
-use crate::analysis::value::{DecidedBy, Decision, Form, Unsigned, Value};
-use crate::analysis::width::{Library, Width};
-use crate::ir::NodeId;
+use crate::analysis::value::{DecidedBy, Decision, Form, Trail, Value};
+use crate::domain::{Doubt, Library, Range, Width};
+use crate::ir::{Kind, NodeId, Type, TypeKind};
 use crate::library::arrays::available_dtype;
-use crate::library::calls::STATE_METHODS;
-use crate::library::vocabulary::Wording;
-use crate::library::words::mentions;
-use crate::{Language, Span};
+
+/// How many declarations and tensors are kept of one candidate.
+pub(super) const MAX_PLACES: usize = 4;
 
 impl<'a> Evaluator<'_, 'a> {
     /// Marks a Rust value whose type a later use decides, or gives it that type in the second pass.
     pub(super) fn open(&self, node: NodeId, mut value: Value<'a>) -> Value<'a> {
         match self.inferred.get(&node) {
-            Some(typed) if value.is_scalar() && typed.is_scalar() => {
-                Value { width: typed.width, decided: typed.decided, ..value }
-            }
-            Some(typed) => typed.detached(),
+            Some(typed) if value.is_scalar() && typed.is_scalar() => value.typed_as(typed),
+            Some(typed) => self.query.map_core(typed.detached(), Value::blank),
             None => {
                 value.trail.open = Some(node);
                 value
@@ -33,7 +28,7 @@ impl<'a> Evaluator<'_, 'a> {
     /// Rust does not convert, so a value that is used as a type has that type.
     pub(super) fn infer(&mut self, value: &Value<'a>, typed: &Value<'a>) {
         match (value.form, typed.form) {
-            _ if self.language != Language::Rust => {}
+            _ if !self.dialect.infers_from_use => {}
             (Form::Tuple(parts), Form::Tuple(types)) => {
                 parts.iter().zip(types).for_each(|(part, typed)| self.infer(part, typed))
             }
@@ -45,6 +40,29 @@ impl<'a> Evaluator<'_, 'a> {
         }
     }
 
+    pub(super) fn cast(&mut self, node: NodeId, value: NodeId, ty: &'a Type) -> Value<'a> {
+        let (value, mut target) = (self.eval(value), self.declared(ty, DecidedBy::Cast, ""));
+        if self.dialect.infers_from_use && matches!(ty.kind, TypeKind::Unknown) {
+            self.waits_for_types = true;
+            target = self.open(node, target);
+        }
+        // A product is cast to 64 bits because it has fewer.
+        let product = value
+            .trail
+            .open
+            .filter(|open| open.index() < self.body.len())
+            .filter(|open| matches!(self.body.kind(*open), Kind::Binary { .. }));
+        if let Some(product) = product.filter(|_| target.width.is_some_and(Width::is_wide)) {
+            self.inferred
+                .entry(product)
+                .or_insert(Value { doubt: Some(Doubt::Operand), ..Value::number(Width::U32) });
+        }
+        match target.is_scalar() || !self.dialect.has_pointer_arithmetic {
+            true => self.convert(node, value, target),
+            false => self.pass_quietly(value, target),
+        }
+    }
+
     /// A value goes into a place of a declared type.
     pub(super) fn pass(
         &mut self,
@@ -53,26 +71,61 @@ impl<'a> Evaluator<'_, 'a> {
         declared: Value<'a>,
     ) -> Value<'a> {
         self.infer(&value, &declared);
-        match self.language {
-            Language::Python
-                if value.is_typed() || value.library.is_some() || !declared.is_typed() =>
-            {
-                value
+        match declared.form {
+            Form::Grid(_) if value.is_scalar() && value.size.is_some() => {
+                self.grid(&[(node, value)])
             }
-            _ if !declared.is_typed() => value,
-            Language::Cpp if declared.is_scalar() => self.convert(node, value, declared),
-            _ if declared.is_scalar() => Value {
-                form: declared.form,
-                width: declared.width,
-                decided: declared.decided.or(value.decided),
-                range: declared.range.meet(value.range),
-                ..value
-            },
+            _ if self.dialect.converts_implicitly
+                && declared.is_scalar()
+                && declared.is_typed() =>
+            {
+                self.convert(node, value, declared)
+            }
+            _ => {
+                self.note_holder(&value, &declared);
+                self.pass_quietly(value, declared)
+            }
+        }
+    }
+
+    /// The same, where a narrowing has been noted already or cannot happen.
+    pub(super) fn pass_quietly(&self, value: Value<'a>, declared: Value<'a>) -> Value<'a> {
+        let has_own_type = self.dialect.is_dynamic && (value.is_typed() || value.library.is_some());
+        if !declared.is_typed() || has_own_type {
+            return value;
+        }
+        match (declared.form, value.form) {
+            (Form::Grid(_), Form::Grid(_)) | (_, Form::Extents(_) | Form::Strides(_)) => value,
+            (Form::Named(_), _) if !value.is_scalar() || value.width.is_some() => value,
+            _ if declared.is_scalar() => {
+                let fits = value.range.fits(declared.range) || !self.dialect.converts_implicitly;
+                Value {
+                    form: declared.form,
+                    range: if fits { declared.range.meet(value.range) } else { declared.range },
+                    size: Some(self.query.size(&value)).filter(|_| !value.is_constant() || !fits),
+                    decided: declared.decided.or(value.decided),
+                    ..value.typed_as(&declared)
+                }
+            }
             _ => {
                 let held = value.core();
+                let keeps = |core: Value<'a>| Value { size: held.size, trail: held.trail, ..core };
+                let is_same_kind = value.inner().is_some() && held.is_scalar() && !self.is_device;
                 let typed =
-                    self.query.map_core(declared, |core| Value { meaning: held.meaning, ..core });
-                Value { identity: value.identity, name: value.name, trail: value.trail, ..typed }
+                    if is_same_kind { self.query.map_core(declared, keeps) } else { declared };
+                let trail = Trail {
+                    is_small_buffer: value.trail.is_small_buffer || declared.trail.is_small_buffer,
+                    ..value.trail
+                };
+                let size = value.size.filter(|_| matches!(value.form, Form::Pointer(_)));
+                Value {
+                    identity: value.identity,
+                    name: value.name,
+                    axes: value.axes,
+                    size,
+                    trail,
+                    ..typed
+                }
             }
         }
     }
@@ -84,78 +137,104 @@ impl<'a> Evaluator<'_, 'a> {
         value: Value<'a>,
         mut target: Value<'a>,
     ) -> Value<'a> {
-        let from = if self.language == Language::Python {
-            self.query.holding(value.core(), &value)
-        } else {
-            value
+        let query = self.query;
+        let is_array = self.dialect.is_dynamic
+            && (value.inner().is_some() || matches!(value.form, Form::Extents(_)));
+        let from = match value.form {
+            _ if is_array => query.holding(self.element(value).core(), &value),
+            Form::Tuple(parts) if self.dialect.is_dynamic => {
+                parts.iter().copied().reduce(|all, part| query.join(all, part)).unwrap_or(value)
+            }
+            _ => value,
         };
         let Some(mut width) = target.width else {
             let is_number = target.is_scalar() && from.is_scalar();
-            let range = if is_number { from.range } else { target.range };
-            return Value {
-                meaning: from.meaning.filter(|_| is_number),
-                range,
+            let trail =
+                Trail { open: target.trail.open, unsigned: &[], tracks: &[], ..value.trail };
+            let kept = Value {
                 name: value.name,
                 identity: value.identity,
+                axes: value.axes,
+                trail,
                 ..target
             };
+            return if is_number {
+                Value { size: from.size, range: from.range, ..kept }
+            } else {
+                kept
+            };
         };
-        if target.library == Some(Library::Jax)
-            && width.bits() == 64
-            && !self.query.assumptions.jax_x64
+        if target.library == Some(Library::Jax) && width.bits() == 64 && !query.assumptions.jax_x64
         {
-            if !width.is_float()
-                && let Some(decided) = target.decided.filter(|decided| decided.file.is_checked())
+            if let Some(decided) =
+                target.decided.filter(|it| !width.is_float() && it.file.is_checked())
             {
-                self.drafts.idle_widenings.push((decided.span, IdleWideningKind::JaxWithoutX64));
+                self.notes.idle_widenings.push((decided.span, IdleWideningKind::JaxWithoutX64));
             }
             width = available_dtype(target.library, width, false);
             target.width = Some(width);
         }
         let fits = from.range.high <= width.max();
+        let is_kept = from.range.fits(width.range()) || target.doubt.is_some();
         let mut result = Value {
             form: Form::Scalar,
-            width: Some(width),
-            library: target.library,
             decided: if from.width == Some(width) {
                 from.decided.or(target.decided)
             } else {
                 target.decided
             },
-            range: if from.range.fits(width.range()) { from.range } else { width.range() },
+            range: if is_kept { from.range } else { width.range() },
+            size: if from.is_constant() && is_kept { None } else { Some(query.size(&from)) },
             identity: if fits || !width.is_narrow() { value.identity } else { 0 },
-            has_axes: if value.inner().is_some() { Some(true) } else { from.has_axes },
+            has_axes: if is_array { Some(true) } else { from.has_axes },
             is_volatile: target.is_volatile,
             name: if value.name.is_empty() { from.name } else { value.name },
+            axes: value.axes,
             definition: None,
-            ..from
+            ..from.typed_as(&target)
         };
+        // A count that turns out negative is another fault than one that is too large.
         if fits && from.range.low < 0 && from.range.high >= 0 && width.is_unsigned() {
             result.range.high = from.range.high;
         }
+        // What takes the place of a type parameter holds what it is given.
+        if target.doubt == Some(Doubt::Generic) && from.width.is_some_and(Width::is_float) {
+            return Value { width: None, doubt: None, ..result };
+        }
         result.trail.open = None;
-        result.trail.is_generic = false;
+        result.trail.shape = value.shape();
         result.trail.unsigned = self.unsigned_tensor(&result);
         self.note_widening(node, &from, width);
         self.note_sentinel(node, &from, &result);
-        let is_no_wider =
-            from.width.is_some_and(|from| !from.is_float() && from.bits() <= width.bits());
-        let is_float_data =
-            from.width.is_some_and(Width::is_float) || (width.is_float() && from.library.is_some());
-        if width.max() < Width::I64.max()
-            && !fits
-            && !is_no_wider
-            && !is_float_data
-            && from.is_scalar()
-        {
-            result.trail.narrowing = self.narrow(
-                node,
-                Value { name: result.name, ..from },
-                Value { decided: target.decided, ..result },
-            );
-            result.trail.parameter = None;
+        let is_no_wider = from.doubt.is_none()
+            && from.width.is_some_and(|from| !from.is_float() && from.bits() <= width.bits());
+        let is_alike = from.doubt.is_some() && from.doubt != Some(Doubt::Generic)
+            || from.doubt == target.doubt && from.width == target.width;
+        let is_float_data = from.width.is_some_and(Width::is_float)
+            || (width.is_float() && (from.library.is_some() || !self.dialect.is_dynamic));
+        let can_lose = width.max() < Width::Float(64).max() && !fits && from.is_scalar();
+        if can_lose && !is_no_wider && !is_alike && !is_float_data {
+            let (from, to) =
+                (Value { name: result.name, ..from }, Value { decided: target.decided, ..result });
+            result.trail.tracks =
+                self.suspect(Step::Narrowing, node, to, [from; 2], from.range).trail.tracks;
+            result.trail.is_parameter = false;
         }
+        self.note_holder(&result, &target);
         result
+    }
+
+    /// An array is made, or a field read, in a narrow type. What it counts shows in where it goes.
+    pub(super) fn suspect_content(
+        &mut self,
+        step: Step,
+        node: NodeId,
+        value: Value<'a>,
+    ) -> Value<'a> {
+        match value.is_narrow() {
+            true => self.suspect(step, node, value, [Value::unknown(); 2], Range::ANY),
+            false => value,
+        }
     }
 
     /// A width that is decided by a dtype or a type code written at `span`.
@@ -173,142 +252,42 @@ impl<'a> Evaluator<'_, 'a> {
         }))
     }
 
-    pub(super) fn unsigned_tensor(&self, value: &Value<'a>) -> &'a [Unsigned<'a>] {
-        match (value.width, value.library, value.decided) {
-            (
-                Some(width @ Width::Unsigned(16..)),
-                Some(library @ (Library::Torch | Library::NumPy)),
-                Some(decided),
-            ) => self.query.alloc_all(&[Unsigned { width, library, decided }]),
-            _ => &[],
-        }
-    }
-
-    /// Drafts a narrowing, and returns its index.
-    pub(super) fn narrow(&mut self, node: NodeId, from: Value<'a>, to: Value<'a>) -> Option<u32> {
-        let width = to.width?;
-        let is_explicit = to
-            .decided
-            .is_none_or(|decided| matches!(decided.by, DecidedBy::Cast | DecidedBy::Dtype));
-        let is_sourced = from.meaning.is_some_and(|meaning| meaning.basis == Basis::Source);
-        let is_unclear =
-            self.language == Language::Cpp && from.width.is_none() && !is_explicit && !is_sourced;
-        if is_unclear
-            || (self.is_device && !is_sourced)
-            || (width.is_float() && self.language != Language::Python)
-        {
-            return None;
-        }
-        let meaning = self.narrowed_meaning(&from, width);
-        self.drafts.narrowings.push(NarrowingDraft {
-            span: self.body.span(node),
-            from,
-            to,
-            meaning,
-            destination: "",
-            is_absorbed: false,
-            is_format_field: false,
-            is_read: false,
-            is_limit_tested: self.is_limit_tested(width),
-            lookup: None,
-        });
-        u32::try_from(self.drafts.narrowings.len() - 1).ok()
-    }
-
-    /// A function that writes one chunk or packet is handed a bounded piece.
-    pub(super) fn handles_one_piece(&self) -> bool {
-        self.function.is_some_and(|function| mentions(&function.name, "chunk packet"))
-    }
-
-    /// What a value counts, given the place where it is narrowed.
-    fn narrowed_meaning(&self, from: &Value<'a>, to: Width) -> Option<Meaning> {
-        let (wording, function) =
-            (Wording::of(from.name), self.function.map_or("", |function| &function.name));
-        let Some(meaning) = from.meaning else {
-            let is_numbering = to.bits() == 16
-                && from.width.is_some_and(Width::is_wide)
-                && (wording.is_index() || wording.is_count());
-            return is_numbering.then_some(Meaning::new(Quantity::Dimension, Basis::Guess));
-        };
-        let may_last = meaning.is_count()
-            && !meaning.is_lasting
-            && !meaning.is_guess()
-            && wording.is_count()
-            && !wording.is_per_batch();
-        Some(match meaning.quantity {
-            _ if meaning.is_size() && self.handles_one_piece() => meaning.at_most(Basis::Guess),
-            Quantity::Bytes if Wording::of(self.destination).is_about_bytes() => {
-                meaning.at_least(Basis::Name)
-            }
-            // What goes into a checkpoint was counted over the run.
-            _ if may_last && STATE_METHODS.contains(&function) => meaning.lasting(),
-            _ if may_last && !to.is_float() => meaning.lasting().at_most(Basis::Guess),
-            _ => meaning,
-        })
-    }
-
-    pub(super) fn narrowing_of(&mut self, value: &Value<'a>) -> Option<&mut NarrowingDraft<'a>> {
-        self.drafts.narrowings.get_mut(value.core().trail.narrowing? as usize)
-    }
-
-    /// The name that a narrowed value or a product is given says more of what it counts.
-    pub(super) fn note_name(&mut self, value: &Value<'a>, name: &'a str) {
-        if let Some(product) =
-            self.product_of(value).filter(|product| !Wording::of(product.name).is_size_or_address())
-        {
-            product.name = name;
-        }
-        let (by_name, language) = (self.query.name_meaning(name), self.language);
-        let Some(draft) = self.narrowing_of(value) else { return };
-        if draft.destination.is_empty() {
-            draft.destination = name;
-            if let Some(by_name) = by_name {
-                // A name alone is weak where the source is not known to be wider, or is converted in passing.
-                let is_cast = draft.to.decided.is_some_and(|decided| decided.by == DecidedBy::Cast);
-                let is_backed = draft.meaning.is_some_and(|meaning| meaning.is_large())
-                    || (is_cast && draft.from.width.is_some())
-                    || language == Language::Python
-                    || by_name.is_id()
-                    || draft.is_read;
-                draft.meaning = Some(reconcile(
-                    draft.meaning,
-                    if is_backed { by_name } else { by_name.at_most(Basis::Guess) },
-                ));
-            }
-        }
-        if let Some(meaning) = draft.meaning.as_mut().filter(|_| Wording::of(name).is_per_batch()) {
-            meaning.is_lasting = false;
-        }
-        if Wording::of(name).is_about_bytes()
-            && !Wording::of(name).is_per_batch()
-            && draft.meaning.is_some_and(|meaning| meaning.quantity == Quantity::Bytes)
-        {
-            draft.meaning = draft.meaning.map(|meaning: Meaning| meaning.at_least(Basis::Name));
-        }
-    }
-
-    /// In Rust and C, -1 as an unsigned number is the usual way to write all ones.
-    fn note_sentinel(&mut self, node: NodeId, from: &Value<'a>, to: &Value<'a>) {
-        let Some(sentinel) =
-            from.trail.sentinel.filter(|_| to.width.is_some_and(Width::is_unsigned))
-        else {
+    pub(super) fn note_widening(&self, node: NodeId, value: &Value<'a>, to: Width) {
+        if !to.is_wide() || !value.is_narrow() {
             return;
-        };
-        let is_id = [to.name, self.destination]
-            .iter()
-            .any(|name| self.query.name_meaning(name).is_some_and(Meaning::is_id));
-        if !self.is_device
-            && !from.width.is_some_and(Width::is_unsigned)
-            && (self.language == Language::Python || is_id)
-        {
-            let (span, kind) = (self.body.span(node), WrapKind::Sentinel(sentinel));
-            self.drafts.wraps.push(WrapDraft {
-                span,
-                kind,
-                unsigned: *to,
-                names: ("", ""),
-                is_guess: sentinel == -1 && !is_id,
+        }
+        for track in value.tracks() {
+            track.note(|uses| {
+                uses.sinks = uses.sinks.and(Sinks::WIDENING);
+                if track.salt == self.salt {
+                    uses.widened.get_or_insert((node, self.body.span(node), to));
+                }
             });
+        }
+    }
+
+    fn note_holder(&self, value: &Value<'a>, declared: &Value<'a>) {
+        let Some(decided) = declared.decided.filter(|_| declared.is_narrow()) else { return };
+        for track in value.tracks() {
+            if declared.width == Some(Width::I32) && declared.doubt.is_none() {
+                track.sink(Sinks::SIGNED);
+            }
+            track.note(|uses| {
+                if uses.holders.len() < MAX_PLACES
+                    && !uses.holders.iter().any(|it| it.span == decided.span)
+                {
+                    uses.holders = self.query.alloc_all(&[uses.holders, &[decided]].concat());
+                }
+            });
+        }
+    }
+
+    fn note_sentinel(&mut self, node: NodeId, from: &Value<'a>, to: &Value<'a>) {
+        let is_unsigned = |value: &Value| value.width.is_some_and(Width::is_unsigned);
+        if let Some(sentinel) =
+            from.trail.sentinel.filter(|_| is_unsigned(to) && !is_unsigned(from))
+        {
+            self.note_wrap(node, WrapKind::Sentinel(sentinel), *to, [*from; 2]);
         }
     }
 }

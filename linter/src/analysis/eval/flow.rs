@@ -1,27 +1,18 @@
-//! Branches, loops, closures and the ways out of them.
+//! Branches, closures and the ways out of them.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::Evaluator;
 use super::state::{Changes, Slot};
-use crate::Language;
-use crate::analysis::meaning::Basis;
-use crate::analysis::range::Range;
-use crate::analysis::value::{DecidedBy, Form, Trail, Value, identify};
-use crate::ir::{Arm, BinaryOp, Kind, NodeId, Pattern};
-
-pub(super) struct LoopContext<'a> {
-    /// The name of what it runs over.
-    pub items: &'a str,
-    /// Names that it declares, sets back or counts down.
-    pub resets: FxHashSet<&'a str>,
-}
+use crate::analysis::value::{DecidedBy, Form, Value};
+use crate::domain::Doubt;
+use crate::ir::{Arm, Kind, NodeId, Pattern};
 
 /// How a branch ended.
-struct Outcome<'a> {
-    changes: Changes<'a>,
-    value: Value<'a>,
-    is_unreachable: bool,
+pub(super) struct Outcome<'a> {
+    pub changes: Changes<'a>,
+    pub value: Value<'a>,
+    pub is_unreachable: bool,
 }
 
 impl<'a> Evaluator<'_, 'a> {
@@ -33,58 +24,24 @@ impl<'a> Evaluator<'_, 'a> {
                 return self.scoped(|this| this.choose(*condition, *then, *otherwise));
             }
             Kind::Match { value, arms } => return self.match_arms(*value, arms),
-            Kind::Closure { .. } => return self.closure(node, &[], None),
-            Kind::Collect(inner) => {
-                let outer = self.returns.take();
-                self.closures += 1;
-                self.eval(*inner);
-                self.closures -= 1;
-                let element = std::mem::replace(&mut self.returns, outer);
-                let name = match body.kind(*inner) {
-                    Kind::ForEach { items, .. } => self.value(*items).name,
-                    _ => "",
-                };
-                return Value {
-                    name,
-                    ..self.query.sequence(element.unwrap_or_else(Value::unknown))
-                };
+            Kind::Closure { .. } => {
+                self.closure(node, &[], None);
+                return Value::of(Form::Closure(body, node));
             }
+            Kind::Collect(inner) => return self.comprehension(*inner),
             Kind::Variants(branches) => {
-                let outcomes = branches
-                    .iter()
-                    .map(|branch| self.branch(|this| this.statements(*branch)))
-                    .collect();
+                let each = branches.iter().map(|it| self.branch(|this| this.statements(*it)));
+                let outcomes = each.collect();
                 self.merge(outcomes);
             }
             Kind::Try { body, handlers } => {
-                let outcomes = [body]
-                    .into_iter()
-                    .chain(handlers)
-                    .map(|part| self.branch(|this| this.eval(*part)))
-                    .collect();
+                let parts = [body].into_iter().chain(handlers);
+                let outcomes = parts.map(|part| self.branch(|this| this.eval(*part))).collect();
                 self.merge(outcomes);
             }
-            Kind::Loop { condition, step, body, tests_last, .. } => {
-                self.repeat(node, "", |this| {
-                    condition.filter(|_| !tests_last).inspect(|condition| this.require(*condition));
-                    this.eval(*body);
-                    step.iter()
-                        .chain(condition.iter().filter(|_| *tests_last))
-                        .for_each(|last| _ = this.eval(*last));
-                    Value::unknown()
-                });
-            }
+            Kind::Loop { .. } => self.conditional_loop(node),
             Kind::ForEach { pattern, items, body, .. } => {
-                let items = self.eval(*items);
-                self.repeat(*body, items.name, |this| {
-                    let element = Value {
-                        identity: identify(node),
-                        definition: Some(node),
-                        ..this.iterated(items)
-                    };
-                    this.bind(pattern, element);
-                    this.eval(*body)
-                });
+                self.for_each(node, pattern, *items, *body)
             }
             Kind::Assert(condition) => self.require(*condition),
             Kind::Yield(value) | Kind::Return(value) => {
@@ -92,10 +49,16 @@ impl<'a> Evaluator<'_, 'a> {
                     let result = self.eval(*value);
                     self.give_back(result, *value);
                 }
-                self.is_unreachable |= matches!(body.kind(node), Kind::Return(_));
+                let is_return = matches!(body.kind(node), Kind::Return(_));
+                let is_last = body.span(node).end + 4 >= body.span(body.root()).end;
+                self.has_returned_early |= is_return && !is_last && self.closures == 0;
+                self.is_unreachable |= is_return;
             }
             kind => {
                 kind.for_each_child(|child| _ = self.eval(child));
+                if let Kind::Asm { outputs, .. } = kind {
+                    outputs.iter().for_each(|output| self.forget(*output, node));
+                }
                 self.is_unreachable |=
                     matches!(kind, Kind::Break { .. } | Kind::Continue { .. } | Kind::Abort);
             }
@@ -103,24 +66,39 @@ impl<'a> Evaluator<'_, 'a> {
         Value::unknown()
     }
 
-    fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+    fn comprehension(&mut self, inner: NodeId) -> Value<'a> {
+        let outer = self.returns.take();
+        self.closures += 1;
+        self.eval(inner);
+        self.closures -= 1;
+        let element = std::mem::replace(&mut self.returns, outer).unwrap_or_else(Value::unknown);
+        let all = self.query.sequence(element);
+        let Kind::ForEach { items, .. } = self.body.kind(inner) else { return all };
+        Value { axes: self.length_as_axis(self.value(*items)), ..all }
+    }
+
+    pub(super) fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let block = self.state.open_block();
         let result = work(self);
         self.state.close_block(block);
         result
     }
 
-    fn statements(&mut self, block: NodeId) -> Value<'a> {
+    pub(super) fn statements(&mut self, block: NodeId) -> Value<'a> {
         let Kind::Block { statements, value } = self.body.kind(block) else {
             return self.eval(block);
         };
-        let destination = std::mem::take(&mut self.destination);
-        statements.iter().for_each(|statement| _ = self.eval(*statement));
-        self.destination = destination;
+        for statement in statements {
+            // What follows a certain return does not run for this caller.
+            if self.is_unreachable && self.depth > 0 {
+                return Value::unknown();
+            }
+            self.eval(*statement);
+        }
         value.map_or_else(Value::unknown, |value| self.eval(value))
     }
 
-    fn branch(&mut self, work: impl FnOnce(&mut Self) -> Value<'a>) -> Outcome<'a> {
+    pub(super) fn branch(&mut self, work: impl FnOnce(&mut Self) -> Value<'a>) -> Outcome<'a> {
         let (mark, before) = (self.state.mark(), std::mem::take(&mut self.is_unreachable));
         let value = work(self);
         Outcome {
@@ -135,58 +113,72 @@ impl<'a> Evaluator<'_, 'a> {
         self.branch(work).value
     }
 
+    pub(super) fn join(&self, first: Value<'a>, second: Value<'a>) -> Value<'a> {
+        let is_by_size = self.has_ordered || self.is_device;
+        self.query.join_as(first, second, if is_by_size { Doubt::Dispatch } else { Doubt::Choice })
+    }
+
     /// Goes on from the branches that come back.
-    fn merge(&mut self, mut outcomes: Vec<Outcome<'a>>) -> Value<'a> {
+    pub(super) fn merge(&mut self, mut outcomes: Vec<Outcome<'a>>) -> Value<'a> {
         outcomes.retain(|outcome| !outcome.is_unreachable);
         self.is_unreachable |= outcomes.is_empty();
-        let query = self.query;
-        if !query.effort.spend(outcomes.iter().map(|outcome| outcome.changes.len()).sum()) {
+        if !self.spend(outcomes.iter().map(|outcome| outcome.changes.len()).sum()) {
             return Value::unknown();
         }
         // Each slot's joined value, and in how many branches it changed.
-        let mut merged = rustc_hash::FxHashMap::<Slot, (Option<Value>, usize)>::default();
-        let join =
-            |slot: Slot, first: Option<Value<'a>>, second: Option<Value<'a>>| match (first, second)
-            {
-                (Some(first), Some(second)) if matches!(slot, Slot::Bound(_)) => Some(Value {
-                    meaning: first.meaning.and(second.meaning),
-                    ..query.join(first, second)
-                }),
-                (Some(first), Some(second)) => Some(query.join(first, second)),
-                _ if matches!(slot, Slot::Variable(_)) => first.or(second),
-                _ => None,
-            };
+        let mut merged = FxHashMap::<Slot, (Option<Value>, usize)>::default();
         for (slot, value) in outcomes.iter().flat_map(|outcome| &outcome.changes) {
             merged
                 .entry(*slot)
-                .and_modify(|(all, count)| (*all, *count) = (join(*slot, *all, *value), *count + 1))
+                .and_modify(|(all, count)| {
+                    (*all, *count) = (self.join_slot(*slot, *all, *value), *count + 1)
+                })
                 .or_insert((*value, 1));
         }
         for (slot, (value, count)) in merged {
             let before = self.state.get(slot);
-            if value.is_some() || before.is_some() {
+            let is_undecided = slot == Slot::Flags && outcomes.len() > 1;
+            if !is_undecided && (value.is_some() || before.is_some()) {
+                let is_partial = count < outcomes.len();
                 self.state.set(
                     slot,
-                    if count < outcomes.len() { join(slot, value, before) } else { value },
+                    if is_partial { self.join_slot(slot, value, before) } else { value },
                 );
             }
         }
-        outcomes
-            .iter()
-            .map(|outcome| outcome.value)
-            .reduce(|all, value| query.join(all, value))
-            .unwrap_or_else(Value::unknown)
+        let values = outcomes.iter().map(|outcome| outcome.value);
+        values.reduce(|all, value| self.join(all, value)).unwrap_or_else(Value::unknown)
+    }
+
+    fn join_slot(
+        &self,
+        slot: Slot,
+        first: Option<Value<'a>>,
+        second: Option<Value<'a>>,
+    ) -> Option<Value<'a>> {
+        match (slot, first, second) {
+            (Slot::Bound(_), Some(first), Some(second)) => Some(Value {
+                range: first.range.hull(second.range),
+                size: first.size.and(second.size),
+                ..first
+            }),
+            (_, Some(first), Some(second)) => Some(self.join(first, second)),
+            (Slot::Variable(..), ..) => first.or(second),
+            _ => None,
+        }
     }
 
     fn choose(&mut self, condition: NodeId, then: NodeId, otherwise: Option<NodeId>) -> Value<'a> {
-        let test = self.test(condition);
+        let test = self.eval(condition);
         let known = test.range.constant().filter(|_| matches!(test.form, Form::Truth));
         let outcomes = [(true, Some(then)), (false, otherwise)].map(|(truth, branch)| {
             self.branch(|this| {
+                this.is_unreachable = known == Some(i128::from(!truth));
+                if this.is_unreachable && !this.is_charged {
+                    return Value::unknown();
+                }
                 this.assume(condition, truth);
-                let value = branch.map_or_else(Value::unknown, |branch| this.eval(branch));
-                this.is_unreachable |= known == Some(i128::from(!truth));
-                value
+                branch.map_or_else(Value::unknown, |branch| this.eval(branch))
             })
         });
         self.merge(outcomes.into())
@@ -203,64 +195,11 @@ impl<'a> Evaluator<'_, 'a> {
             .iter()
             .map(|each| self.branch(|this| this.scoped(|this| arm(this, each))))
             .collect();
-        if self.language != Language::Rust
-            && !arms.iter().any(|arm| matches!(arm.pattern, Pattern::Wildcard))
-        {
+        let has_default = arms.iter().any(|arm| matches!(arm.pattern, Pattern::Wildcard));
+        if !self.dialect.matches_exhaustively && !has_default {
             outcomes.push(self.branch(|_| Value::unknown()));
         }
         self.merge(outcomes)
-    }
-
-    /// Runs a loop's body once, for any round: what the loop assigns may be anything of its type.
-    fn repeat(
-        &mut self,
-        extent: NodeId,
-        items: &'a str,
-        round: impl FnOnce(&mut Self) -> Value<'a>,
-    ) -> Value<'a> {
-        let (body, mut resets) = (self.body, FxHashSet::default());
-        body.any(extent, &mut |node| {
-            resets.extend(self.reset_name(node));
-            if let Kind::Assign { target, op, .. } = body.kind(node) {
-                self.forget(*target, *op == Some(BinaryOp::Add), extent);
-            }
-            !self.query.effort.spend(1)
-        });
-        self.loops.push(LoopContext { items, resets });
-        let mut outcome = self.branch(|this| this.scoped(round));
-        self.loops.pop();
-        outcome.is_unreachable = false;
-        let (value, skipped) = (outcome.value, self.branch(|_| Value::unknown()));
-        self.merge(vec![outcome, skipped]);
-        value
-    }
-
-    fn forget(&mut self, target: NodeId, only_grows: bool, extent: NodeId) {
-        match self.body.kind(target) {
-            Kind::Path { name, .. } => {
-                if let Some(before) = self.state.get(Slot::Variable(name)) {
-                    let floor =
-                        if only_grows { Range::at_least(before.range.low) } else { Range::ANY };
-                    let range = before.unbounded().range.meet(floor);
-                    let after = Value {
-                        range,
-                        identity: identify((extent, name)),
-                        definition: None,
-                        ..before
-                    };
-                    self.state.set(Slot::Variable(name), Some(after));
-                }
-            }
-            Kind::Field { base, name, .. } => {
-                if let Kind::Path { name: base, .. } = self.body.kind(*base)
-                    && let Some(base) = self.state.get(Slot::Variable(base))
-                {
-                    self.state.set(Slot::Member(identify((base.identity, name.as_str()))), None);
-                }
-            }
-            Kind::Tuple(parts) => parts.iter().for_each(|part| self.forget(*part, false, extent)),
-            _ => {}
-        }
     }
 
     /// Runs a closure on these arguments, in a loop if it is given `items`, and returns its result.
@@ -268,60 +207,35 @@ impl<'a> Evaluator<'_, 'a> {
         &mut self,
         node: NodeId,
         args: &[Value<'a>],
-        items: Option<&'a str>,
+        items: Option<Value<'a>>,
     ) -> Value<'a> {
         let Kind::Closure { params, body } = self.body.kind(node) else { return Value::unknown() };
-        let (outer, destination) = (self.returns.take(), std::mem::take(&mut self.destination));
+        let outer = self.returns.take();
         self.closures += 1;
         let run = |this: &mut Self| {
             for (at, (pattern, ty)) in params.iter().enumerate() {
-                let arg = Value {
-                    identity: identify((node, at)),
-                    ..args.get(at).copied().unwrap_or_else(Value::unknown)
-                };
-                let declared = ty
-                    .as_ref()
-                    .map(|ty| this.declared(ty, DecidedBy::Parameter, ""))
-                    .filter(Value::is_typed);
+                let mut arg = args.get(at).map_or_else(Value::unknown, |arg| arg.handed_over());
+                if arg.identity == 0 || items.is_some() {
+                    arg.identity = this.identity((node, at));
+                }
+                let declared = ty.as_ref().map(|ty| this.declared(ty, DecidedBy::Parameter, ""));
                 this.bind(
                     pattern,
-                    declared.map_or(arg, |declared| Value { identity: arg.identity, ..declared }),
+                    declared.map_or(arg, |declared| this.pass_quietly(arg, declared)),
                 );
             }
             this.eval(*body)
         };
         let last = match items {
-            Some(items) => self.repeat(*body, items, run),
-            None => self.aside(|this| this.scoped(run)),
+            Some(items) => self.repeat(*body, self.rounds_over(items), run),
+            None => {
+                // It may run at any later time, so what it assigns is anything from here on.
+                self.forget_assigned(*body);
+                self.aside(|this| this.scoped(run))
+            }
         };
         self.closures -= 1;
-        self.destination = destination;
-        let result = std::mem::replace(&mut self.returns, outer)
-            .map_or(last, |returned| self.query.join(returned, last));
-        if items.is_some() || !args.is_empty() { result } else { Value::of(Form::Closure(node)) }
-    }
-
-    /// The numbers from `start` up to `end`.
-    pub(super) fn counting(
-        &mut self,
-        start: Option<Value<'a>>,
-        end: Option<Value<'a>>,
-        inclusive: bool,
-    ) -> Value<'a> {
-        let (first, last) =
-            (start.unwrap_or_else(|| Value::constant(0)), end.unwrap_or_else(Value::unknown));
-        [first, last].iter().for_each(|bound| self.use_as_size(bound));
-        let high = last.range.high.saturating_sub(i128::from(!inclusive)).max(first.range.low);
-        let trail = Trail { narrowing: first.trail.narrowing, ..Trail::default() };
-        let element = Value {
-            trail,
-            width: last.width.or(first.width),
-            range: Range::new(first.range.low, high),
-            meaning: last.meaning.map(|meaning| {
-                if meaning.is_large() { meaning.at_most(Basis::Guess) } else { meaning }
-            }),
-            ..Value::plain()
-        };
-        self.query.sequence(element)
+        std::mem::replace(&mut self.returns, outer)
+            .map_or(last, |returned| self.join(returned, last))
     }
 }

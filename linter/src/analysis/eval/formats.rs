@@ -2,32 +2,16 @@
 
 use super::Evaluator;
 use super::calls::{Call, Operand};
-use crate::analysis::Quantity;
-use crate::analysis::meaning::Basis;
-use crate::analysis::value::{Form, Value};
-use crate::analysis::width::{Library, Width};
+use crate::analysis::candidates::{Sinks, Step};
+use crate::analysis::value::{Decision, Form, Value};
+use crate::domain::{Library, Width};
 use crate::ir::{Kind, NodeId};
+use crate::library::arrays::SCHEMA_MAKERS;
 use crate::library::numbers;
 use crate::library::struct_format::{self, FormatField};
 use crate::{Language, Span};
 
 impl<'a> Evaluator<'_, 'a> {
-    /// The value is written out in the width that it has.
-    pub(super) fn note_written(&mut self, value: &Value<'a>) {
-        let is_in_piece = self.handles_one_piece();
-        if let Some(draft) = self.narrowing_of(value) {
-            draft.is_format_field = true;
-            // What is sent with its length in front is a run of bytes.
-            let is_prefix = draft.from.is_plain()
-                && draft.from.range.low == 0
-                && draft.meaning.is_some_and(|meaning| meaning.quantity == Quantity::Bytes)
-                && !is_in_piece;
-            if draft.from.trail.is_total || is_prefix {
-                draft.meaning = draft.meaning.map(|meaning| meaning.at_least(Basis::Name));
-            }
-        }
-    }
-
     fn format_type(
         &self,
         span: Span,
@@ -39,19 +23,19 @@ impl<'a> Evaluator<'_, 'a> {
     }
 
     fn write_field(&mut self, node: NodeId, value: Value<'a>, field: Value<'a>) {
-        let written = self.convert(node, self.forced(value), field);
-        self.note_written(&written);
+        let value = self.forced(node, value);
+        self.convert(node, value, field).sink(Sinks::FORMAT);
     }
 
-    fn format_fields(&self, call: &Call<'a>) -> Option<(Span, Vec<FormatField>)> {
+    fn format_fields(&mut self, call: &Call<'a>) -> Option<(Span, Vec<FormatField>)> {
         let format = call.positional(0)?;
-        let Form::Text(text) = self.forced(format.value).form else { return None };
+        let Form::Text(text) = self.forced(format.node, format.value).form else { return None };
         Some((self.body.span(format.node), struct_format::parse(text)))
     }
 
-    pub(super) fn pack(&mut self, call: &Call<'a>) -> Value<'a> {
+    pub(super) fn pack(&mut self, call: &Call<'a>, first: u8) -> Value<'a> {
         let Some((span, fields)) = self.format_fields(call) else { return self.query.bytes() };
-        let mut operands = call.operands.iter().skip(1);
+        let mut operands = call.operands.iter().skip(first.into());
         for field in fields {
             for operand in operands.by_ref().take(field.repeat.unwrap_or(1)) {
                 if let Some(width) = field.width.filter(|width| !width.is_float()) {
@@ -89,14 +73,10 @@ impl<'a> Evaluator<'_, 'a> {
     }
 
     /// A number read in the width of `field`. What it counts shows only in where it goes.
-    pub(super) fn read_field(&mut self, node: NodeId, mut field: Value<'a>) -> Value<'a> {
-        if field.width.is_some_and(Width::is_narrow) {
-            field.trail.narrowing = self.narrow(node, Value::number(Width::U64), field);
-            if let Some(draft) = self.narrowing_of(&field) {
-                (draft.is_read, draft.is_format_field) = (true, true);
-            }
-        }
-        field
+    pub(super) fn read_field(&mut self, node: NodeId, field: Value<'a>) -> Value<'a> {
+        let read = self.suspect_content(Step::Read, node, field);
+        read.sink(Sinks::FORMAT);
+        read
     }
 
     pub(super) fn int_to_bytes(&mut self, call: &Call<'a>) -> Value<'a> {
@@ -104,7 +84,7 @@ impl<'a> Evaluator<'_, 'a> {
             && let Some(bytes @ 1..=4) = length.value.range.constant()
         {
             let bits = bytes as u8 * 8;
-            let width = if call.keyword("signed").is_some() {
+            let width = if self.flag(call, "signed") == Some(true) {
                 Width::Signed(bits)
             } else {
                 Width::Unsigned(bits)
@@ -129,15 +109,72 @@ impl<'a> Evaluator<'_, 'a> {
             return Some(self.read_field(call.node, Value::number(width)));
         }
         let Operand { node, value, .. } = *call.operands.last()?;
-        match self.language {
-            Language::Rust => self.note_written(&value),
-            _ => self.write_field(
+        self.infer(&value, &Value::number(width));
+        match self.dialect.infers_from_use {
+            true => value.sink(Sinks::FORMAT),
+            false => self.write_field(
                 node,
                 value,
                 self.format_type(self.body.span(call.node), width, None),
             ),
         }
         Some(Value::unknown())
+    }
+
+    /// MPI's counts are `int`.
+    pub(super) fn pass_ints(&mut self, call: &Call<'a>, positions: &[u8]) -> Value<'a> {
+        for count in positions.iter().filter_map(|at| call.positional((*at).into())) {
+            let passed = self.convert(count.node, count.value, Value::number(Width::I32));
+            passed.sink(Sinks::ALLOCATION.and(Sinks::ARGUMENT));
+        }
+        Value::unknown()
+    }
+
+    /// The fields of an Arrow schema, a structured dtype or a pandas table.
+    pub(super) fn note_schema(&mut self, call: &Call<'a>) {
+        let is_maker =
+            matches!(call.target.form, Form::Symbol(path) if SCHEMA_MAKERS.contains(&path));
+        let fields = call.keyword("dtype").or(call.positional(1).filter(|_| call.name == "astype"));
+        match (call.positional(0).filter(|_| is_maker), call.argument(1, "type")) {
+            (Some(name), Some(dtype)) if call.name == "field" => {
+                self.declare_field(name.node, dtype.node)
+            }
+            (own, _) => own.or(fields).into_iter().for_each(|it| self.declare_fields(it.node)),
+        }
+    }
+
+    fn declare_fields(&mut self, node: NodeId) {
+        let body = self.body;
+        let pair = |item: &NodeId| match body.kind(*item) {
+            Kind::Tuple(parts) => Some((*parts.first()?, *parts.get(1)?)),
+            _ => None,
+        };
+        let fields: Vec<_> = match body.kind(self.definition(&self.value(node)).unwrap_or(node)) {
+            Kind::List(items) => items.iter().filter_map(pair).collect(),
+            Kind::Dict(entries) => {
+                entries.iter().filter_map(|(key, it)| Some(((*key)?, *it))).collect()
+            }
+            _ => return,
+        };
+        fields.into_iter().for_each(|(name, dtype)| self.declare_field(name, dtype));
+    }
+
+    fn declare_field(&mut self, name: NodeId, node: NodeId) {
+        let (Form::Text(name), dtype) = (self.value(name).form, self.value(node)) else { return };
+        let typed = match dtype.form {
+            Form::Dtype => dtype,
+            Form::Text(text) if let Some(width) = numbers::dtype_of_text(text) => Value {
+                library: Some(Library::NumPy),
+                ..self.format_type(self.body.span(node), width, None)
+            },
+            _ => return,
+        };
+        // The type describes bytes that exist elsewhere, so no edit widens it.
+        let decided = typed
+            .decided
+            .and_then(|it| self.query.alloc(Decision { widening: None, ..*it }).into());
+        let field = Value { name, decided, ..Value::unknown().typed_as(&typed) };
+        self.suspect_content(Step::Declaration, node, field.unbounded()).sink(Sinks::FORMAT);
     }
 
     /// `array("i", items)`, `Value("i", 0)`, `Value(ctypes.c_int, 0)`.

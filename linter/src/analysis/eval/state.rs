@@ -6,11 +6,14 @@ use crate::analysis::value::Value;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Slot<'a> {
-    Variable(&'a str),
+    /// With how many calls deep its function is.
+    Variable(u8, &'a str),
     /// A field that the function has assigned, by the identity of the access.
     Member(u64),
     /// What guards have shown of the value with this identity.
     Bound(u64),
+    /// The flags that are true.
+    Flags,
 }
 
 pub(super) type Changes<'a> = FxHashMap<Slot<'a>, Option<Value<'a>>>;
@@ -21,7 +24,7 @@ pub(super) struct State<'a> {
     /// Each changed slot with what it held before.
     log: Vec<(Slot<'a>, Option<Value<'a>>)>,
     /// Variables of open blocks, with what they hide.
-    hidden: Vec<(&'a str, Option<Value<'a>>)>,
+    hidden: Vec<(Slot<'a>, Option<Value<'a>>)>,
 }
 
 impl<'a> State<'a> {
@@ -42,9 +45,17 @@ impl<'a> State<'a> {
     }
 
     /// Sets a variable until its block closes.
-    pub fn declare(&mut self, name: &'a str, value: Value<'a>) {
-        self.hidden.push((name, self.get(Slot::Variable(name))));
-        self.set(Slot::Variable(name), Some(value));
+    pub fn declare(&mut self, variable: Slot<'a>, value: Value<'a>) {
+        self.hidden.push((variable, self.get(variable)));
+        self.set(variable, Some(value));
+    }
+
+    /// What a callee would find: the assigned fields and the bounds. Nothing, if there are too many.
+    pub fn lasting(&self) -> Vec<(Slot<'a>, Value<'a>)> {
+        const MOST_SLOTS: usize = 512;
+        let slots = self.slots.iter().filter(|_| self.slots.len() <= MOST_SLOTS);
+        let slots = slots.filter(|(slot, _)| !matches!(slot, Slot::Variable(..)));
+        slots.map(|(slot, value)| (*slot, *value)).collect()
     }
 
     pub fn open_block(&self) -> usize {
@@ -53,9 +64,9 @@ impl<'a> State<'a> {
 
     pub fn close_block(&mut self, block: usize) {
         while self.hidden.len() > block
-            && let Some((name, hidden)) = self.hidden.pop()
+            && let Some((variable, hidden)) = self.hidden.pop()
         {
-            self.set(Slot::Variable(name), hidden);
+            self.set(variable, hidden);
         }
     }
 

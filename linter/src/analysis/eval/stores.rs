@@ -1,75 +1,52 @@
-//! Parameters, declarations, assignments, constructions and returns.
+//! Declarations, assignments, constructions and returns.
 
-use super::Evaluator;
 use super::state::Slot;
-use crate::Language;
-use crate::analysis::meaning::Meaning;
-use crate::analysis::range::Range;
+use super::{Evaluator, FLOAT_LITERAL};
+use crate::Span;
+use crate::analysis::candidates::Sinks;
 use crate::analysis::resolve::Found;
 use crate::analysis::sites::IdleWideningKind;
-use crate::analysis::value::{DecidedBy, Form, Value, identify};
-use crate::analysis::width::{Library, Width};
-use crate::ir::{Arg, BinaryOp, Function, Kind, NodeId, Pattern, Record, Type};
-use crate::library::calls::SERIALIZED_RECORDS;
-use crate::library::words::{last_segment, mentions};
+use crate::analysis::value::{DecidedBy, Decision, Form, Value, identify};
+use crate::domain::{Library, Range, Width};
+use crate::ir::{Arg, BinaryOp, Kind, NodeId, Pattern, Record, Type, UnaryOp};
+use crate::library::calls::{is_message, is_serialized};
+use crate::library::kernels;
+use crate::library::words::last_segment;
 
 impl<'a> Evaluator<'_, 'a> {
-    pub(super) fn bind_parameters(&mut self, function: &'a Function) -> Vec<Value<'a>> {
-        if let Some(owner) = self.owner {
-            let receiver = self.query.named_type(
-                owner,
-                function.span,
-                self.context(DecidedBy::Parameter, "self"),
-            );
-            self.state.declare("self", Value { identity: identify("self"), ..receiver });
-        }
-        let params = function.params.iter().enumerate().map(|(at, param)| {
-            let mut value = param.ty.as_ref().map_or_else(Value::unknown, |ty| {
-                self.declared(ty, DecidedBy::Parameter, &param.name)
-            });
-            if let Some(default) =
-                param.default.as_ref().filter(|_| self.language == Language::Python)
-            {
-                let default = self.query.initializer(self.file, self.owner, default);
-                value = if matches!(default.form, Form::Dtype) { default } else { value };
-            }
-            value.meaning = value.meaning.or(param.is_compile_time.then_some(Meaning::CAPPED));
-            value.trail.parameter = u8::try_from(at).ok();
-            let value =
-                self.named(Value { identity: identify(("parameter", at)), ..value }, &param.name);
-            self.state.declare(&param.name, value);
-            self.bindings.push((param.span, value));
-            value
-        });
-        params.collect()
-    }
-
     /// Evaluates an expression that is about to be given a name.
     pub(super) fn eval_for(&mut self, name: &'a str, node: NodeId) -> Value<'a> {
-        let outer = self.destination;
-        if !name.is_empty() {
-            self.destination = name;
-        }
         let value = self.eval(node);
-        self.destination = outer;
         if !name.is_empty() {
-            self.note_name(&value, name);
+            value.christen(name);
             self.note_carried_total(node, name, None);
         }
         value
     }
 
+    fn christen(&mut self, value: &Value<'a>, name: &'a str) {
+        value.christen(name);
+        let last = self.notes.wraps.last_mut().filter(|last| last.destination.is_empty());
+        last.filter(|_| value.trail.sentinel.is_some())
+            .into_iter()
+            .for_each(|last| last.destination = name);
+    }
+
     pub(super) fn bind(&mut self, pattern: &'a Pattern, value: Value<'a>) {
-        let part = |at: usize, value: Value<'a>, of: &Value<'a>| Value {
-            identity: identify((of.identity, "part", at)),
-            definition: of.definition,
-            ..value
+        let part = |at: usize, part: Value<'a>| Value {
+            identity: if part.identity == 0 {
+                identify((value.identity, "part", at))
+            } else {
+                part.identity
+            },
+            definition: None,
+            ..part
         };
         match pattern {
             Pattern::Bind { name, span } => self.bind_name(name, *span, value),
             Pattern::Tuple(patterns) => {
                 for (at, pattern) in patterns.iter().enumerate() {
-                    self.bind(pattern, part(at, self.unpacked(value, at), &value));
+                    self.bind(pattern, part(at, self.unpacked(value, at, patterns.len())));
                 }
             }
             Pattern::Variant { name, fields } => {
@@ -80,7 +57,7 @@ impl<'a> Evaluator<'_, 'a> {
                 for (at, (field, pattern)) in fields.iter().enumerate() {
                     let member = record
                         .map_or_else(Value::unknown, |record| self.member(record, &[], field));
-                    self.bind(pattern, if is_wrapper { value } else { part(at, member, &value) });
+                    self.bind(pattern, if is_wrapper { value } else { part(at, member) });
                 }
             }
             Pattern::Range { low, high, binding } => {
@@ -96,35 +73,39 @@ impl<'a> Evaluator<'_, 'a> {
         }
     }
 
-    fn unpacked(&self, value: Value<'a>, at: usize) -> Value<'a> {
+    fn unpacked(&self, value: Value<'a>, at: usize, count: usize) -> Value<'a> {
         match value.form {
-            Form::Tuple(parts) => parts.get(at).copied().unwrap_or_else(Value::unknown),
-            Form::Sequence(_) => self.element(value),
+            Form::Tuple(parts) => {
+                parts.get(at).map_or_else(Value::unknown, |part| part.handed_over())
+            }
+            Form::Extents(tensor) if !value.trail.is_slice => {
+                self.extent(tensor, Some(at as i128), count)
+            }
+            Form::Strides(tensor) => {
+                self.stride(tensor, Some(if at + 1 == count { -1 } else { at as i128 }))
+            }
+            Form::Sequence(_) | Form::Extents(_) => self.element(value),
             _ => Value::unknown(),
         }
     }
 
-    fn bind_name(&mut self, name: &'a str, span: crate::Span, mut value: Value<'a>) {
-        self.note_name(&value, name);
+    fn bind_name(&mut self, name: &'a str, span: Span, mut value: Value<'a>) {
+        self.christen(&value, name);
         // A Rust closure's parameter may be a reference into a map.
         value.trail.is_stored &= self.closures > 0 || !value.is_scalar();
-        let value = self.named(
-            value,
-            if name.len() == 1 && value.name.len() > 1 && self.closures > 0 {
-                value.name
-            } else {
-                name
-            },
-        );
+        let is_stand_in = name.len() == 1 && value.name.len() > 1 && self.closures > 0;
+        let value = if is_stand_in { value } else { self.named(value, name) };
         self.bindings.push((span, value));
-        match self.language {
-            Language::Python => self.state.set(Slot::Variable(name), Some(value)),
-            _ => self.state.declare(name, value),
+        match self.dialect.is_dynamic {
+            true => self.state.set(self.variable(name), Some(value)),
+            false => self.state.declare(self.variable(name), value),
         }
     }
 
     pub(super) fn declare(&mut self, node: NodeId) -> Value<'a> {
-        let Kind::Let { pattern, ty, value: initial, otherwise, .. } = self.body.kind(node) else {
+        let Kind::Let { pattern, ty, value: initial, otherwise, is_shared_memory } =
+            self.body.kind(node)
+        else {
             return Value::unknown();
         };
         let name = match pattern {
@@ -133,25 +114,45 @@ impl<'a> Evaluator<'_, 'a> {
         };
         let mut declared =
             ty.as_ref().map_or_else(Value::unknown, |ty| self.declared(ty, DecidedBy::Local, name));
-        let value = match *initial {
+        let mut value = match *initial {
             Some(initial) => {
                 let value = self.eval_for(name, initial);
                 if declared.library == Some(Library::Triton) {
-                    if declared.width.is_some_and(Width::is_wide)
-                        && !value.width.is_some_and(Width::is_wide)
+                    let is_wide = |value: &Value| value.width.is_some_and(Width::is_wide);
+                    if let Some(ty) = ty.as_ref().filter(|_| is_wide(&declared) && !is_wide(&value))
                     {
-                        self.drafts
-                            .idle_widenings
-                            .extend(ty.iter().map(|ty| (ty.span, IdleWideningKind::TritonLocal)));
+                        self.note_idle(ty.span, IdleWideningKind::TritonLocal);
                     }
                     declared = Value::unknown();
                 }
                 Value { definition: Some(initial), ..self.pass(initial, value, declared) }
             }
-            None => Value { identity: identify(node), ..declared },
+            None if let Form::Grid(_) = declared.form => self.grid(&[]),
+            None => Value { identity: self.identity(node), ..declared },
         };
+        // A kernel's own arrays live in registers or in shared memory.
+        let is_array = self.is_device && matches!(declared.form, Form::Sequence(_));
+        value.trail.is_small_buffer |= *is_shared_memory || is_array;
         otherwise.inspect(|otherwise| _ = self.aside(|this| this.eval(*otherwise)));
+        // What `auto` deduces from a literal is decided here.
+        if let (Pattern::Bind { span, .. }, None, true) =
+            (pattern, value.decided, value.is_narrow() && value.is_constant())
+        {
+            let (file, span, by) = (self.file, *span, DecidedBy::Cast);
+            value.decided =
+                Some(self.query.alloc(Decision { file, span, by, name, widening: None }));
+        }
         self.bind(pattern, value);
+        // A reference to a field is that field.
+        let is_borrow =
+            |node| matches!(self.body.kind(node), Kind::Unary { op: UnaryOp::AddressOf, .. });
+        if value.trail.is_stored
+            && value.is_scalar()
+            && !name.is_empty()
+            && initial.is_some_and(is_borrow)
+        {
+            self.state.set(self.variable(name), Some(value));
+        }
         Value::of(Form::Truth)
     }
 
@@ -170,31 +171,23 @@ impl<'a> Evaluator<'_, 'a> {
         };
         let (amount, old) = (self.eval(value), self.eval(target));
         let mut new = self.arithmetic(node, op, old, amount);
-        if op == BinaryOp::Add {
-            new = self.accumulate(node, old, amount, new);
+        match op {
+            BinaryOp::Add => new = self.accumulate(node, old, amount, new),
+            BinaryOp::Mul => new = self.multiply_up(node, old, amount, new),
+            BinaryOp::Sub if old.trail.is_stored => _ = self.notes.shrunk.insert(old.name),
+            _ => {}
         }
-        if op == BinaryOp::Mul
-            && old.width.is_some_and(Width::is_narrow)
-            && let Some(context) = self.loops.last()
+        // In place, a number keeps its type. In a kernel, Python's `+=` makes a new one.
+        let is_new = self.dialect.is_dynamic && self.is_device;
+        if old.width.is_some()
+            && !is_new
+            && (new.trail.is_total || !self.dialect.converts_implicitly)
         {
-            let items = Value {
-                name: if mentions(amount.name, "shape dims") { amount.name } else { context.items },
-                ..amount
+            let own = old.unbounded().range;
+            new = Value {
+                range: if new.range.fits(own) { new.range } else { own },
+                ..new.typed_as(&old)
             };
-            let all = self.product_of_all(node, &items, old);
-            if all.trail.product.is_some() {
-                self.product_of(&new).into_iter().for_each(|step| step.factors.clear());
-                new = all;
-            }
-        }
-        // In place, a number keeps its type.
-        if old.width.is_some() {
-            let range = if new.range.fits(old.unbounded().range) {
-                new.range
-            } else {
-                old.unbounded().range
-            };
-            new = Value { width: old.width, decided: old.decided, range, ..new };
         }
         self.store(node, target, Value { definition: Some(node), ..new })
     }
@@ -211,83 +204,109 @@ impl<'a> Evaluator<'_, 'a> {
         }
     }
 
+    fn store_parts(&mut self, node: NodeId, targets: &[NodeId], value: Value<'a>) {
+        let definitions = match self.definition(&value).map(|definition| self.body.kind(definition))
+        {
+            Some(Kind::Tuple(parts)) => parts.as_slice(),
+            _ => &[],
+        };
+        let mut sizes = Vec::new();
+        for (at, target) in targets.iter().enumerate() {
+            let part = self.unpacked(value, at, targets.len());
+            let identity =
+                if part.identity == 0 { identify((value.identity, at)) } else { part.identity };
+            let stored = self.store(
+                node,
+                *target,
+                Value { definition: definitions.get(at).copied(), identity, ..part },
+            );
+            sizes.push(self.query.size(&stored));
+        }
+        let is_plain = |target: &NodeId| self.body.kind(*target).name().is_some();
+        if let Form::Extents(tensor) = value.form
+            && !value.trail.is_slice
+            && targets.iter().all(is_plain)
+        {
+            self.learn_axes(tensor, &sizes);
+        }
+    }
+
     fn store(&mut self, node: NodeId, target: NodeId, value: Value<'a>) -> Value<'a> {
         let body = self.body;
         if let Kind::Tuple(targets) | Kind::List(targets) = body.kind(target) {
-            let definitions = match value.definition.map(|definition| body.kind(definition)) {
-                Some(Kind::Tuple(parts)) => parts.as_slice(),
-                _ => &[],
-            };
-            for (at, target) in targets.iter().enumerate() {
-                let part = self.unpacked(value, at);
-                let identity =
-                    if part.identity == 0 { identify((value.identity, at)) } else { part.identity };
-                self.store(
-                    node,
-                    *target,
-                    Value { definition: definitions.get(at).copied(), identity, ..part },
-                );
-            }
+            self.store_parts(node, targets, value);
             return value;
         }
         // A compound assignment has read its target already.
-        let old =
-            if self.value(target).identity == 0 { self.eval(target) } else { self.value(target) };
+        let is_read = matches!(body.kind(node), Kind::Assign { op: Some(_), .. });
+        let old = if is_read { self.value(target) } else { self.eval(target) };
         let is_element = match body.kind(target) {
             Kind::Field { name, .. } => name == "value" && old.library == Some(Library::Standard),
             other => matches!(other, Kind::Index { .. }),
         };
-        let mut new = match self.language {
-            Language::Python if is_element && old.width.is_some() && old.library.is_some() => {
-                self.convert(node, value, old)
-            }
-            Language::Python => value,
-            _ => {
-                self.infer(&old, &value);
-                Value { definition: value.definition, ..self.pass(node, value, old.unbounded()) }
-            }
+        let mut new = if !self.dialect.is_dynamic {
+            self.infer(&old, &value);
+            Value { definition: value.definition, ..self.pass(node, value, old.unbounded()) }
+        } else if is_element && old.width.is_some() && old.library.is_some() {
+            self.convert(node, value, old)
+        } else {
+            value
         };
         let name = self.written_name(target).unwrap_or(old.name);
-        self.note_name(&new, name);
+        self.christen(&new, name);
         new = self.named(new, name);
         new.trail.open = new.trail.open.or(old.trail.open);
         new.trail.is_stored = !matches!(body.kind(target), Kind::Path { .. })
-            || (old.trail.is_stored && self.language != Language::Python);
-        new.identity = if new.identity == 0 { identify(node) } else { new.identity };
+            || (old.trail.is_stored && !self.dialect.is_dynamic);
+        if new.trail.is_stored {
+            new.sink(Sinks::FIELD);
+        }
+        new.identity = if new.identity == 0 { self.identity(node) } else { new.identity };
         match body.kind(target) {
-            Kind::Path { name, .. }
-                if self.language == Language::Python
-                    || self.state.get(Slot::Variable(name)).is_some() =>
-            {
-                self.state.set(Slot::Variable(name), Some(new));
+            Kind::Path { name, .. } if self.dialect.is_dynamic || self.local(name).is_some() => {
+                self.state.set(self.variable(name), Some(new));
                 self.values[target.index()] = new;
             }
-            Kind::Field { base, name, .. } => {
-                let base = self.value(*base);
-                self.state.set(Slot::Member(identify((base.identity, name.as_str()))), Some(new));
-                if let Form::Record(record, _) = base.form {
-                    self.note_field(record, name, new);
-                }
+            Kind::Path { name, .. } if let Some(own) = self.local("self") => {
+                self.state.set(Slot::Member(identify((own.identity, name.as_str()))), Some(new));
             }
-            Kind::Index { base, .. } if self.language == Language::Python => {
+            Kind::Field { base, name, .. } => self.store_field(node, *base, name, new),
+            Kind::Index { base, index } if self.dialect.is_dynamic => {
                 let container = self.value(*base);
                 let added = if container.width.is_some() {
                     Value { trail: Default::default(), ..new }
                 } else {
                     new
                 };
-                self.update(*base, self.query.holding(container, &added));
+                let key = if let Form::Text(key) = self.value(*index).form { key } else { "" };
+                self.update(*base, self.keyed(container, key, &added));
             }
             _ => {}
         }
         new
     }
 
+    fn store_field(&mut self, node: NodeId, base: NodeId, name: &'a str, new: Value<'a>) {
+        let owner = self.value(base);
+        if let (Form::Grid(axes), Some(axis)) = (owner.form, kernels::grid_axis(name)) {
+            let mut axes = *axes;
+            axes[axis] = self.grid_extent(node, new);
+            return self.update(base, Value { form: Form::Grid(self.query.alloc(axes)), ..owner });
+        }
+        if kernels::GRID_FIELDS.contains(&name) {
+            self.note_grid(node, "", &new);
+        }
+        self.state.set(Slot::Member(identify((owner.identity, name))), Some(new));
+        if let Form::Record(record, _) = owner.core().form {
+            self.note_field(record, name, new);
+        }
+    }
+
     /// Replaces what is known of the variable or attribute that a node reads.
     pub(super) fn update(&mut self, node: NodeId, value: Value<'a>) {
         match self.body.kind(node) {
-            Kind::Path { name, .. } if self.state.get(Slot::Variable(name)).is_some() => {
-                self.state.set(Slot::Variable(name), Some(value))
+            Kind::Path { name, .. } if self.local(name).is_some() => {
+                self.state.set(self.variable(name), Some(value))
             }
             Kind::Field { base, name, .. } => {
                 self.state.set(
@@ -306,47 +325,40 @@ impl<'a> Evaluator<'_, 'a> {
         name: &'a str,
         value: Value<'a>,
     ) {
-        if record
-            .item
-            .attributes
-            .iter()
-            .any(|attribute| SERIALIZED_RECORDS.contains(&last_segment(attribute)))
-        {
-            self.note_written(&value);
-        }
-        if self.language != Language::Python || !self.file.is_checked() {
+        value.sink(if is_serialized(&record.item.attributes) {
+            Sinks::FORMAT
+        } else {
+            Sinks::FIELD
+        });
+        if !self.dialect.is_dynamic || !self.is_charged {
             return;
         }
         let known = self.member(record, &[], name);
-        let value = match known.library {
+        let value = match (known.library, self.definition(&value)) {
             // A Python int in a JAX pytree becomes an array of the default dtype once it is traced.
-            Some(Library::Jax)
-                if value.is_plain()
-                    && value.is_constant()
-                    && let Some(node) = value.definition =>
-            {
-                self.defaulted(
-                    node,
-                    Library::Jax,
-                    value.name == super::FLOAT_LITERAL,
-                    Value::plain(),
-                )
+            (Some(Library::Jax), Some(node)) if value.is_plain() && value.is_constant() => {
+                self.defaulted(node, Library::Jax, value.name == FLOAT_LITERAL, Value::constant(0))
             }
             _ => value,
         };
         let is_replaced =
             known.width.is_none() || value.width.is_some_and(|width| Some(width) != known.width);
-        if is_replaced && (value.is_typed() || value.library.is_some()) {
+        if is_replaced && (value.is_typed() || value.library.is_some() || value.is_full_range()) {
             let value = if known.width.is_some() { self.query.join(known, value) } else { value };
-            let value = self.query.map_core(value.detached(), |core| core.detached().unbounded());
+            let lasting = |core: Value<'a>| Value { size: None, ..core.detached().unbounded() };
+            let value = self.query.map_core(value.detached(), lasting);
             self.query.attributes.borrow_mut().insert((&record.item.name, name), value);
         }
     }
 
     pub(super) fn construct(&mut self, ty: &'a Type, fields: &'a [Arg]) -> Value<'a> {
-        let target = self.declared(ty, DecidedBy::Cast, "");
-        let is_message =
-            ty.name().is_some_and(|name| mentions(name, "header msg message proto footer"));
+        let mut target = self.declared(ty, DecidedBy::Cast, "");
+        if let Form::Grid(_) = target.form {
+            let extents: Vec<_> =
+                fields.iter().map(|arg| (arg.value, self.eval(arg.value))).collect();
+            return self.grid(&extents);
+        }
+        target.identity = self.identity(ty.span);
         for (at, arg) in fields.iter().enumerate() {
             let record = match target.form {
                 Form::Record(record, arguments) => Some((record, arguments)),
@@ -360,14 +372,31 @@ impl<'a> Evaluator<'_, 'a> {
             if target.width.is_some() {
                 return self.convert(arg.value, value, target);
             }
+            if kernels::GRID_FIELDS.contains(&name) {
+                self.note_grid(arg.value, "", &value);
+            }
             if let Some((record, arguments)) = record {
                 value = self.pass(arg.value, value, self.member(record, arguments, name));
                 self.note_field(record, name, value);
+                if value.is_scalar() {
+                    let mut member = self.named(value.handed_over(), name);
+                    member.trail.is_stored = true;
+                    // Code out of sight may assign it, so only its size is kept.
+                    member = Value {
+                        identity: 0,
+                        size: Some(self.query.size(&member)),
+                        ..member.unbounded()
+                    };
+                    self.state.set(Slot::Member(identify((target.identity, name))), Some(member));
+                }
             }
-            self.note_name(&value, name);
-            if is_message {
-                self.note_written(&value);
-            }
+            value.christen(name);
+            target = self.keyed(target, name, &value);
+            value.sink(if ty.name().is_some_and(is_message) {
+                Sinks::FORMAT
+            } else {
+                Sinks::FIELD
+            });
         }
         target
     }
@@ -378,9 +407,19 @@ impl<'a> Evaluator<'_, 'a> {
                 value =
                     self.pass(node, value, self.declared(ty, DecidedBy::Return, &function.name));
             }
-            self.note_name(&value, &function.name);
+            let parts = if let Form::Tuple(parts) = value.form {
+                parts
+            } else {
+                std::slice::from_ref(&value)
+            };
+            let own = parts
+                .iter()
+                .flat_map(Value::tracks)
+                .filter(|track| track.salt == self.salt || self.depth == 0);
+            own.for_each(|track| track.sink(Sinks::RETURN));
+            value.christen(&function.name);
             self.note_returned(node, &function.name, &value);
         }
-        self.returns = Some(self.returns.map_or(value, |earlier| self.query.join(earlier, value)));
+        self.returns = Some(self.returns.map_or(value, |earlier| self.join(earlier, value)));
     }
 }

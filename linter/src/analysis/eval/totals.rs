@@ -1,29 +1,29 @@
-//! Totals: what is added up, in which type, and for how long.
+//! Totals: what is added up, in which type, and how often.
 
 use super::Evaluator;
-use super::drafts::TotalDraft;
-use crate::Language;
-use crate::analysis::Quantity;
-use crate::analysis::meaning::{Basis, Meaning};
-use crate::analysis::value::Value;
-use crate::analysis::width::{Library, Width};
+use crate::analysis::candidates::{Sinks, Step, Track};
+use crate::analysis::value::{Form, Trail, Value};
+use crate::domain::size::{Carried, Growth, Origin, Shape, Size};
+use crate::domain::{Library, Range, Width};
 use crate::ir::{BinaryOp, Kind, NodeId, Pattern};
-use crate::library::calls::PARAMETER_LISTS;
-use crate::library::vocabulary::Wording;
-use crate::library::words::mentions;
 
 impl<'a> Evaluator<'_, 'a> {
-    /// The name that a node declares, sets back or counts down.
+    /// The name that a node declares or sets back.
     pub(super) fn reset_name(&self, node: NodeId) -> Option<&'a str> {
         match self.body.kind(node) {
             Kind::Let { pattern: Pattern::Bind { name, .. }, .. } => Some(name),
-            Kind::Assign { op: None, target, value } => {
-                self.written_name(*target).filter(|_| self.own_operand(*target, *value).is_none())
-            }
-            Kind::Assign { op: Some(BinaryOp::Rem | BinaryOp::BitAnd), target, .. } => {
-                self.written_name(*target)
+            Kind::Assign { op: None | Some(BinaryOp::Rem | BinaryOp::BitAnd), target, .. } => {
+                self.written_name(*target).filter(|_| !self.is_addition(node))
             }
             _ => None,
+        }
+    }
+
+    pub(super) fn is_addition(&self, node: NodeId) -> bool {
+        match *self.body.kind(node) {
+            Kind::Assign { op: None, target, value } => self.own_operand(target, value).is_some(),
+            Kind::Assign { op, .. } => op == Some(BinaryOp::Add),
+            _ => false,
         }
     }
 
@@ -47,6 +47,10 @@ impl<'a> Evaluator<'_, 'a> {
         target: NodeId,
         value: NodeId,
     ) -> Option<Value<'a>> {
+        // The sum may have passed through a variable.
+        let defined =
+            self.body.kind(value).path().and_then(|_| self.definition(&self.value(value)));
+        let value = defined.unwrap_or(value);
         let (own, amount) = self.own_operand(target, value)?;
         let old = self.eval(target);
         (old.identity == self.value(own).identity)
@@ -56,24 +60,20 @@ impl<'a> Evaluator<'_, 'a> {
     /// JAX state is immutable, so a total grows as `count = state.count + n`.
     /// `field` is what the name is known to hold where the state's own type is not known.
     pub(super) fn note_carried_total(&mut self, sum: NodeId, name: &str, field: Option<Value<'a>>) {
-        if let Some((own, amount)) = self.operand_named(name, sum)
-            && matches!(self.body.kind(own), Kind::Field { .. })
-            && let Some(old) = field
-                .filter(|_| self.value(own).library.is_none())
-                .or(field.is_none().then(|| self.value(own)))
-            && old.library == Some(Library::Jax)
+        let Some((own, amount)) = self.operand_named(name, sum) else { return };
+        let old = self.value(own);
+        let typed = match field {
+            Some(field) if old.library.is_none() => field,
+            Some(_) => return,
+            None => old,
+        };
+        if matches!(self.body.kind(own), Kind::Field { .. }) && typed.library == Some(Library::Jax)
         {
-            let old = Value {
-                width: old.width,
-                library: old.library,
-                decided: old.decided,
-                ..self.value(own)
-            };
-            self.accumulate(sum, old, self.value(amount), self.value(sum));
+            self.accumulate(sum, old.typed_as(&typed), self.value(amount), self.value(sum));
         }
     }
 
-    fn is_reset(&mut self, name: &'a str) -> bool {
+    fn is_set_back(&mut self, name: &'a str) -> bool {
         if let Some(innermost) = self.loops.last() {
             return innermost.resets.contains(name);
         }
@@ -95,181 +95,194 @@ impl<'a> Evaluator<'_, 'a> {
         amount: Value<'a>,
         sum: Value<'a>,
     ) -> Value<'a> {
-        let is_repeated = old.trail.is_stored || !self.loops.is_empty();
-        if !is_repeated || !old.is_scalar() || self.is_reset(old.name) {
+        let query = self.query;
+        // What a Triton kernel loads from is a pointer, which has 64 bits.
+        let is_pointer = self.dialect.is_dynamic && self.is_device && !old.trail.base.is_empty();
+        if !old.is_scalar() || is_pointer {
             return sum;
         }
-        let is_guarded = self.guarded(sum).range != sum.range
-            || [old, self.guarded(sum)].iter().any(|value| value.meaning == Some(Meaning::CAPPED));
-        let meaning = self.total_meaning(&old, &amount).filter(|_| !is_guarded);
-        let mut after = Value { meaning: meaning.or(sum.meaning), ..sum }.unbounded();
+        let (step, mut trips) = (query.size(&amount), None::<Size<'a>>);
+        let mut total = None;
+        for context in self.loops.iter().rev() {
+            let carried = context.carried.get(old.name).filter(|_| !old.trail.is_stored);
+            if carried.is_none() && (!old.trail.is_stored || context.resets.contains(old.name)) {
+                break;
+            }
+            let all = query.product(trips.into_iter().chain([context.rounds.trips]));
+            trips = Some(all);
+            if let Some((carried, track)) = carried {
+                let step = carried
+                    .growth
+                    .get()
+                    .map_or(step, |earlier| query.term(Shape::Sum(earlier.step, step)));
+                carried.growth.set(Some(Growth { step, trips: all }));
+                total = Some((query.term(Shape::Carried(carried)), *track));
+                if context.resets.contains(old.name) {
+                    break;
+                }
+            }
+        }
+        if old.trail.is_stored {
+            // Each call starts from what the last one left, unless this one has just set it.
+            let is_set_back = self.is_set_back(old.name);
+            let calls = (!is_set_back).then(|| query.dimension(Origin::Calls, "", 0));
+            let track = query.alloc(Track::new(Step::Total, self.salt));
+            track.sink(if is_set_back { Sinks::RESET } else { Sinks::FIELD });
+            total = Some((self.grown(step, query.product(trips.into_iter().chain(calls))), track));
+        }
+        let Some((mut size, track)) = total else { return sum };
+        // A test of the total, before the addition, holds it near what it is tested against.
+        let tested = [old, self.guarded(sum)].into_iter().filter_map(|it| it.size);
+        for tested in tested {
+            match (tested.form, tested.below.get()) {
+                (Shape::Least(_, cap), _) | (_, Some(cap)) => size.keep_below(cap),
+                _ => {}
+            }
+        }
+        size = query.term(Shape::Named(old.name, size));
+        if track.uses.get().sinks.has(Sinks::FIELD) && self.call.is_none() {
+            self.notes.summed.entry(old.name).or_insert(size);
+        }
+        for made in self
+            .notes
+            .candidates
+            .last()
+            .filter(|it| {
+                it.step == Step::Sum && sum.tracks().any(|own| std::ptr::eq(own, it.track))
+            })
+            .into_iter()
+        {
+            made.track.sink(Sinks::ABSORBED);
+        }
+        let mut after = Value { size: Some(size), name: old.name, ..sum };
         after.trail.is_total = true;
-        let Some(meaning) = meaning.filter(|_| !self.is_device) else { return after };
-        self.drafts.waits_for_types |= old.trail.open.is_some() && old.decided.is_none();
-        let takes_amounts_type = match self.language {
-            Language::Rust => true,
-            Language::Python => old.is_plain() && amount.library.is_some(),
-            Language::Cpp => false,
+        after.trail.tracks = query.with_tracks(sum.trail.tracks, query.alloc_all(&[track]));
+        self.waits_for_types |= old.trail.open.is_some() && old.decided.is_none();
+        let takes_amounts_type =
+            self.dialect.infers_from_use || (old.is_plain() && amount.library.is_some());
+        let typed = match old.width {
+            None if takes_amounts_type => amount,
+            Some(_) if self.dialect.is_dynamic && self.is_device => sum,
+            _ => old,
         };
-        let typed = if old.width.is_none() && takes_amounts_type && !old.trail.is_generic {
-            amount
-        } else {
-            old
-        };
-        self.draft_total(node, Value { name: old.name, ..typed }, meaning, &amount);
+        let exact = old
+            .range
+            .apply(BinaryOp::Add, amount.range)
+            .meet(self.guarded(Value { range: Range::ANY, ..sum }).range);
+        let mut result = after.typed_as(&typed);
+        result.trail.is_stored = old.trail.is_stored;
+        self.suspect_total(track, node, result, [old, amount], exact);
         after
     }
 
-    /// The sum of a collection's elements, in the type of `total`.
+    pub(super) fn grown(&self, step: Size<'a>, trips: Size<'a>) -> Size<'a> {
+        let carried = Carried {
+            start: self.query.term(Shape::Constant(0)),
+            growth: Some(Growth { step, trips }).into(),
+        };
+        self.query.term(Shape::Carried(self.query.alloc(carried)))
+    }
+
+    fn suspect_total(
+        &mut self,
+        track: &'a Track<'a>,
+        node: NodeId,
+        total: Value<'a>,
+        operands: [Value<'a>; 2],
+        exact: Range,
+    ) {
+        let can_wrap = |width: Width| {
+            width.max() < Width::Float(64).max()
+                && exact.high > width.max()
+                && !(width.is_float() && self.is_device)
+        };
+        if total.width.is_some_and(can_wrap) {
+            let narrowed = operands.iter().flat_map(Value::tracks);
+            let narrowed = narrowed.filter(|it| matches!(it.step, Step::Narrowing | Step::Blank));
+            narrowed.for_each(|narrowed| narrowed.note(|uses| uses.total = Some(track)));
+            self.suspect_on(track, node, total, operands, exact);
+        }
+    }
+
+    /// Every thread of a launch adds to the cell.
+    pub(super) fn accumulate_across_threads(
+        &mut self,
+        node: NodeId,
+        cell: Value<'a>,
+        amount: Value<'a>,
+    ) {
+        let size =
+            self.grown(self.query.size(&amount), self.query.dimension(Origin::Grid(0), "", 0));
+        let total = Value { size: Some(self.query.term(Shape::Named(cell.name, size))), ..cell };
+        let track = self.query.alloc(Track::new(Step::Total, self.salt));
+        track.sink(Sinks::FIELD);
+        self.suspect_total(track, node, total, [cell, amount], Range::ANY);
+    }
+
+    /// The sum of a collection's elements, in the type of `typed`.
     pub(super) fn fold_total(
         &mut self,
         node: NodeId,
         items: &Value<'a>,
         element: &Value<'a>,
-        total: Value<'a>,
+        typed: Value<'a>,
     ) -> Value<'a> {
-        self.loops.push(super::flow::LoopContext { items: items.name, resets: Default::default() });
-        let name = if self.destination.is_empty() { items.name } else { self.destination };
-        let meaning = self.total_meaning(&Value { name, ..Value::unknown() }, element);
-        self.loops.pop();
-        let mut total = Value {
-            meaning: meaning.or(element.meaning.filter(|meaning| !meaning.is_id())),
-            name,
-            ..total
-        }
-        .unbounded();
-        total.trail.is_total = true;
-        if let Some(meaning) = meaning.filter(|_| !self.is_device) {
-            self.draft_total(node, total, meaning, element);
+        let query = self.query;
+        let size = self.grown(query.size(element), self.rounds_over(*items).trips);
+        let track = query.alloc(Track::new(Step::Total, self.salt));
+        let trail = Trail {
+            is_total: true,
+            tracks: query.alloc_all(&[track]),
+            open: typed.trail.open,
+            ..Trail::default()
+        };
+        let total =
+            Value { size: Some(size), name: items.name, identity: 0, trail, ..typed }.unbounded();
+        if !self.is_device {
+            self.suspect_total(track, node, total, [*items, *element], Range::ANY);
         }
         total
     }
 
-    pub(super) fn draft_total(
+    /// `count *= extent`, in a loop over extents.
+    pub(super) fn multiply_up(
         &mut self,
         node: NodeId,
-        total: Value<'a>,
-        meaning: Meaning,
-        amount: &Value<'a>,
-    ) {
-        if total.trail.is_generic
-            || total
-                .width
-                .is_some_and(|width| width.max() < Width::I64.max() && !self.is_limit_tested(width))
-        {
-            if let Some(narrowing) = self.narrowing_of(amount) {
-                narrowing.is_absorbed = true;
+        old: Value<'a>,
+        amount: Value<'a>,
+        product: Value<'a>,
+    ) -> Value<'a> {
+        let context =
+            self.loops.last().filter(|it| !it.resets.contains(old.name) && !amount.is_constant());
+        let Some(rounds) = context.map(|context| context.rounds) else { return product };
+        let items = match (amount.size.map(|size| size.bare().form), rounds.trips.bare().form) {
+            (Some(Shape::Dimension(it)), _) if matches!(it.origin, Origin::Measured(_)) => "shape",
+            (Some(Shape::Dimension(it)), _) | (_, Shape::Dimension(it)) if !it.of.is_empty() => {
+                it.of
             }
-            if let Some(narrowing) = self.narrowing_of(&total) {
-                narrowing.is_absorbed = true;
-            }
-            self.drafts.totals.push(TotalDraft {
-                span: self.body.span(node),
-                total,
-                meaning,
-                is_by_constant: amount.is_constant(),
-            });
-        }
-    }
-
-    pub(super) fn runs_over_dataset(&self) -> bool {
-        self.loops.iter().any(|context| {
-            mentions(context.items, "dataset dataloader loader corpus shards files documents docs")
-        })
-    }
-
-    /// What the total comes to count, judged from the amount, the total's name and its lifetime.
-    pub(super) fn total_meaning(
-        &mut self,
-        total: &Value<'a>,
-        amount: &Value<'a>,
-    ) -> Option<Meaning> {
-        let wording = Wording::of(total.name);
-        let by_name = self.query.name_meaning(total.name).filter(|meaning| !meaning.is_id());
-        if by_name
-            .is_some_and(|meaning| !meaning.is_guess() && !meaning.is_size() && !meaning.is_count())
-        {
-            return None;
-        }
-
-        let is_lasting =
-            !wording.is_per_batch() && (total.trail.is_stored || self.runs_over_dataset());
-        // Short pieces add up to a whole, but a total in megabytes stays in megabytes.
-        let over_time = |meaning: Meaning| match meaning.quantity {
-            Quantity::BatchTokens if is_lasting => {
-                Meaning { quantity: Quantity::Tokens, ..meaning.lasting() }
-            }
-            _ => Meaning {
-                is_lasting: meaning.is_lasting || is_lasting,
-                halvings: if meaning.basis == Basis::Name { meaning.halvings } else { 0 },
-                ..meaning
-            },
+            _ => amount.name,
         };
-        let is_float = total.width.or(amount.width).is_some_and(Width::is_float);
-        if amount.is_constant() {
-            let is_word_count = total.trail.is_stored
-                && self
-                    .loops
-                    .last()
-                    .is_some_and(|context| Wording::of(context.items).is_word_or_token());
-            let stops_early = total.width.is_some_and(|width| width.bits() <= 16)
-                && wording.is_count()
-                && is_lasting;
-            return match by_name.filter(|meaning| meaning.is_count() && !meaning.is_guess()) {
-                // One at a time, only a count that is said to span the run gets far.
-                Some(meaning) if meaning.is_lasting && is_lasting => Some(meaning),
-                Some(meaning) => Some(over_time(meaning).at_most(if stops_early {
-                    Basis::Name
-                } else {
-                    Basis::Guess
-                })),
-                None if is_word_count => {
-                    Some(Meaning::new(Quantity::Tokens, Basis::Name).lasting())
-                }
-                None if stops_early || (is_float && wording.is_tally() && is_lasting) => Some(
-                    Meaning::new(
-                        Quantity::Steps,
-                        if is_float && stops_early { Basis::Name } else { Basis::Guess },
-                    )
-                    .lasting(),
-                ),
-                None => None,
-            };
+        let size = Some(self.volume(&Value { name: items, ..Value::unknown() }, !rounds.is_whole));
+        if let Some(made) =
+            self.notes.candidates.last_mut().filter(|it| it.node.is_some_and(|it| it.1 == node))
+        {
+            made.result.size = size;
         }
-        let by_amount = amount.meaning.filter(|meaning| !meaning.is_id());
-        let is_slight = by_amount.is_some_and(Meaning::is_small)
-            || (amount.range.high <= 255 && by_name.is_none_or(Meaning::is_guess));
-        if is_slight && by_name.is_none_or(|meaning| !meaning.is_lasting) {
-            return None;
+        Value { size, ..product }
+    }
+
+    /// The product of a collection's elements, in the type of `typed`.
+    pub(super) fn product_of_all(
+        &mut self,
+        node: NodeId,
+        items: &Value<'a>,
+        typed: Value<'a>,
+    ) -> Value<'a> {
+        let size = Some(self.volume(items, false));
+        let product = Value { form: Form::Scalar, size, name: "", ..typed.blank() };
+        match product.is_narrow() && !self.is_device {
+            true => self.suspect(Step::Product, node, product, [*items; 2], Range::ANY),
+            false => product,
         }
-        let candidates = [by_amount, by_name]
-            .into_iter()
-            .flatten()
-            .filter(|meaning| meaning.is_size() || meaning.is_count());
-        let was_wide = self
-            .narrowing_of(amount)
-            .is_some_and(|draft| draft.from.width.is_some_and(Width::is_wide));
-        let best = candidates.rev().max_by_key(|meaning| {
-            (!meaning.is_guess(), over_time(*meaning).is_large(), meaning.is_lasting, meaning.basis)
-        });
-        let of_lengths = by_amount
-            .filter(|_| was_wide && is_lasting)
-            .map(|_| Meaning::new(Quantity::Elements, Basis::Guess));
-        let best = best.or(of_lengths)?;
-        let is_every_parameter = best.quantity == Quantity::Elements
-            && self.loops.iter().any(|context| PARAMETER_LISTS.contains(&context.items));
-        // A stored size that grows by lengths which had to be narrowed for it.
-        let is_stored_size =
-            (is_lasting || wording.is_position()) && was_wide && best.quantity == Quantity::Bytes;
-        let is_backed = is_every_parameter
-            || is_stored_size
-            || (wording.is_tally() && is_lasting && (is_float || was_wide));
-        let best = if is_backed { best.at_least(Basis::Name) } else { best };
-        // A float that adds up anything but a count is a measurement.
-        let is_measurement = is_float
-            && !is_backed
-            && by_amount.is_none_or(Meaning::is_guess)
-            && by_name.is_none_or(Meaning::is_guess);
-        (!is_measurement).then(|| over_time(best))
     }
 }

@@ -42,7 +42,15 @@ const MAX_PATHS: usize = 128;
 
 impl Facts<'_> {
     /// The loops that wait with no bound, and without blocking.
-    pub fn ranked_spins(&self) -> Vec<Ranked<Spin>> {
+    pub fn ranked_spins(&self) -> &[Ranked<Spin>] {
+        self.spins.get_or_init(|| self.find_spins())
+    }
+
+    pub fn ranked_misuses(&self) -> &[Ranked<AtomicMisuse>] {
+        self.misuses.get_or_init(|| self.find_misuses())
+    }
+
+    fn find_spins(&self) -> Vec<Ranked<Spin>> {
         let (resolver, text) = (&self.query.resolver, self.query.text);
         let backoff_functions = &self.query.assumptions.backoff_functions;
         let context =
@@ -54,7 +62,7 @@ impl Facts<'_> {
         Frame::all_with(resolver, may_loop).flat_map(|frame| spins::find(context, frame)).collect()
     }
 
-    pub fn ranked_misuses(&self) -> Vec<Ranked<AtomicMisuse>> {
+    fn find_misuses(&self) -> Vec<Ranked<AtomicMisuse>> {
         let has_operands =
             |kind: &Kind| matches!(kind, Kind::Call { args, .. } if !args.is_empty());
         let frames = Frame::all_with(&self.query.resolver, has_operands);
@@ -66,12 +74,12 @@ impl Facts<'_> {
 
     /// The sites of [`Self::ranked_spins`].
     pub fn spins(&self) -> Vec<Spin> {
-        self.ranked_spins().into_iter().map(|ranked| ranked.site).collect()
+        self.ranked_spins().iter().map(|ranked| ranked.site.clone()).collect()
     }
 
     /// The sites of [`Self::ranked_misuses`].
     pub fn atomic_misuses(&self) -> Vec<AtomicMisuse> {
-        self.ranked_misuses().into_iter().map(|ranked| ranked.site).collect()
+        self.ranked_misuses().iter().map(|ranked| ranked.site.clone()).collect()
     }
 }
 

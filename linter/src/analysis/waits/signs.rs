@@ -1,6 +1,7 @@
 //! What speaks for and against a finding, and the one table that ranks it.
 
 use crate::Span;
+use crate::analysis::hazard::Evidence;
 use crate::report::Confidence;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,30 +33,31 @@ pub(crate) enum SignKind {
 const THRESHOLD: i32 = 3;
 
 impl SignKind {
-    /// Its weight, and its sentence for the user.
-    fn row(self) -> (i32, &'static str) {
+    /// Its weight, its name in reports, and its sentence for the user.
+    #[rustfmt::skip]
+    fn row(self) -> (i32, &'static str, &'static str) {
         match self {
-            Self::HoldsCore => (3, "the thread keeps its core while it waits"),
-            Self::OnlyYields => (1, "a yield returns at once when nothing else wants the core"),
-            Self::Sleeps => (-4, "it sleeps between polls"),
-            Self::Escalates => (-3, "it backs off after some rounds"),
-            Self::Idle => (2, "it spins whenever there is no work"),
-            Self::Complains => (3, "it logs when it has waited long, and then waits on"),
-            Self::OtherStage => (2, "it waits for another stage, process or device"),
-            Self::OtherDevice => (3, "it waits for another device or the host, which may fail"),
-            Self::ReadsByWriting => (3, "this only reads, yet contends with the awaited write"),
-            Self::StaleExpectation => (6, "the expected value is read once, before the loop"),
-            Self::ClosedChannel => (0, "this fails at once when every sender is gone"),
-            Self::Barrier => (-3, "it is a barrier, at which the others soon arrive"),
-            Self::Handshake => (-3, "it is a handshake between peers that run in step"),
-            Self::TakesLock => (-3, "it takes a lock, which its holder soon releases"),
-            Self::Primitive => (-3, "it is inside a lock or a channel, which spins on purpose"),
-            Self::Turn => (-1, "it waits for its turn in a sequence"),
-            Self::UnseenCall => (-5, "a call that cannot be seen into may block or do work"),
-            Self::MayNotIdle => (-5, "the path that does nothing may never be taken"),
-            Self::Races => (3, "it goes wrong when two threads meet here"),
-            Self::MayBeRetried => (-1, "a caller may retry it"),
-            Self::HasFallback => (-1, "a failure leads to a slow path, or is handed on"),
+            Self::HoldsCore => (3, "holds-core", "the thread keeps its core while it waits"),
+            Self::OnlyYields => (1, "only-yields", "a yield returns at once when nothing else wants the core"),
+            Self::Sleeps => (-4, "sleeps", "it sleeps between polls"),
+            Self::Escalates => (-3, "escalates", "it backs off after some rounds"),
+            Self::Idle => (2, "idle", "it spins whenever there is no work"),
+            Self::Complains => (3, "complains", "it logs when it has waited long, and then waits on"),
+            Self::OtherStage => (2, "other-stage", "it waits for another stage, process or device"),
+            Self::OtherDevice => (3, "other-device", "it waits for another device or the host, which may fail"),
+            Self::ReadsByWriting => (3, "reads-by-writing", "this only reads, yet contends with the awaited write"),
+            Self::StaleExpectation => (6, "stale-expectation", "the expected value is read once, before the loop"),
+            Self::ClosedChannel => (0, "closed-channel", "this fails at once when every sender is gone"),
+            Self::Barrier => (-3, "barrier", "it is a barrier, at which the others soon arrive"),
+            Self::Handshake => (-3, "handshake", "it is a handshake between peers that run in step"),
+            Self::TakesLock => (-3, "takes-lock", "it takes a lock, which its holder soon releases"),
+            Self::Primitive => (-3, "primitive", "it is inside a lock or a channel, which spins on purpose"),
+            Self::Turn => (-1, "turn", "it waits for its turn in a sequence"),
+            Self::UnseenCall => (-5, "unseen-call", "a call that cannot be seen into may block or do work"),
+            Self::MayNotIdle => (-5, "may-not-idle", "the path that does nothing may never be taken"),
+            Self::Races => (3, "races", "it goes wrong when two threads meet here"),
+            Self::MayBeRetried => (-1, "may-be-retried", "a caller may retry it"),
+            Self::HasFallback => (-1, "has-fallback", "a failure leads to a slow path, or is handed on"),
         }
     }
 
@@ -76,9 +78,9 @@ impl Sign {
         self.kind.row().0
     }
 
-    #[allow(dead_code, reason = "no output shows evidence yet")]
-    pub fn sentence(self) -> &'static str {
-        self.kind.row().1
+    pub fn evidence(self) -> Evidence {
+        let (weight, kind, message) = self.kind.row();
+        Evidence { kind, message, place: self.span.into(), is_against: weight < 0 }
     }
 }
 

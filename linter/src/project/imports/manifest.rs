@@ -1,4 +1,4 @@
-//! What `Cargo.toml` says about where crates are.
+//! What `Cargo.toml` says about where crates are, and their editions.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,6 +15,9 @@ pub(super) struct Manifest {
     /// The root of its library, which need not exist.
     pub library: PathBuf,
     library_name: Option<String>,
+    edition: Option<u16>,
+    inherits_edition: bool,
+    workspace_edition: Option<u16>,
     dependencies: FxHashMap<String, Dependency>,
     workspace_dependencies: FxHashMap<String, Dependency>,
 }
@@ -31,7 +34,12 @@ impl Manifest {
         let text = |table: &str, key: &str| root.get(table)?.get(key)?.as_str();
         let targets = root.get("target").and_then(Value::as_table).into_iter();
         let targets = targets.flat_map(|targets| targets.values());
+        let edition = |holder: &Value| holder.get("package")?.get("edition").cloned();
+        let year = |edition: Value| edition.as_str()?.parse().ok();
         Some(Self {
+            edition: edition(&root).and_then(year),
+            inherits_edition: edition(&root).is_some_and(|it| it.is_table()),
+            workspace_edition: root.get("workspace").and_then(edition).and_then(year),
             folder: folder.into(),
             library: absolute(folder, Path::new(text("lib", "path").unwrap_or("src/lib.rs"))),
             library_name: text("lib", "name").or(text("package", "name")).map(identifier),
@@ -62,6 +70,14 @@ fn dependencies<'a>(
 impl Project {
     pub(super) fn package_of(&self, file: &Path) -> Option<Arc<Manifest>> {
         file.ancestors().skip(1).find_map(|above| self.manifest(above))
+    }
+
+    pub(super) fn rust_edition(&self, file: &Path) -> Option<u16> {
+        let package = self.package_of(file)?;
+        match package.inherits_edition {
+            true => package.folder.ancestors().find_map(|it| self.manifest(it)?.workspace_edition),
+            false => package.edition,
+        }
     }
 
     /// The root of the library that `file` knows by a name: a dependency, or its own package's.

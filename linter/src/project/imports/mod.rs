@@ -152,6 +152,10 @@ impl Imports for Lowered<'_> {
     fn standing(&self, path: &Path) -> Standing {
         self.project.standing(self.path.parent().unwrap_or(self.path), path)
     }
+
+    fn rust_edition(&self) -> Option<u16> {
+        self.project.rust_edition(self.path)
+    }
 }
 
 impl Project {

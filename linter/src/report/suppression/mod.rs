@@ -10,6 +10,7 @@ use scope::{Layout, Scope, has_blank_line};
 
 use super::{
     Confidence, Diagnostic, Edit, Finding, Fix, HiddenBy, Role, Rule, Safety, Source, find_rule,
+    is_width_rule,
 };
 use crate::Span;
 use crate::ir::Module;
@@ -113,6 +114,24 @@ impl<'a> Suppressions<'a> {
             let is_covered =
                 |site| [None, Some(site)].iter().any(|&it| covered.contains(&(index, it)));
             finding.cover(HiddenBy::Suppression, is_covered);
+        }
+    }
+
+    /// A suppression of a number that can wrap stays in use, even where that is no longer shown.
+    pub fn excuse(&mut self, candidates: &[Span]) {
+        let mut starts: Vec<_> = candidates.iter().map(|span| span.start).collect();
+        starts.sort_unstable();
+        let holds = |span: &Span| {
+            starts
+                .get(starts.partition_point(|it| *it < span.start))
+                .is_some_and(|it| *it < span.end)
+        };
+        for Suppression { directive, scope, is_used, .. } in &mut self.all {
+            let has_candidate = scope.owners.iter().chain(&scope.header).any(holds);
+            for (name, is_used) in directive.rules.iter().zip(is_used) {
+                let rule = &self.source.text()[name.range()];
+                *is_used |= has_candidate && (is_width_rule(rule) || rule == "grid-limit");
+            }
         }
     }
 

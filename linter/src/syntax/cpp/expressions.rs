@@ -259,12 +259,12 @@ impl Lowerer<'_> {
     /// `new T(...)`, and `new T[n]` with the length as its argument.
     fn allocation(&mut self, node: Node) -> Kind {
         let Some(ty) = node.field(Slot::Type) else { return Kind::Opaque(Vec::new()) };
+        if let Some(array) = node.field(Slot::Declarator) {
+            let count = self.operand(array, Slot::Length);
+            return Kind::Repeat { value: self.push(Kind::Opaque(Vec::new()), ty), count };
+        }
         let callee = self.constructor(self.ty(ty));
-        let args = match node.field(Slot::Declarator) {
-            Some(array) => vec![positional(self.operand(array, Slot::Length))],
-            None => self.arguments(node.field(Slot::Arguments)),
-        };
-        Kind::Call { callee, args }
+        Kind::Call { callee, args: self.arguments(node.field(Slot::Arguments)) }
     }
 
     fn constructor(&mut self, ty: Type) -> NodeId {

@@ -267,7 +267,7 @@ fn valid_expressions_that_the_grammar_lacks_are_read() {
         ("a.template at(i);", "(Call a.at i)"),
         ("p->*m;", "(Opaque p m)"),
         ("static_cast<void (A::B::*)(int)>(m);", "(Cast m)"),
-        ("new int8_t*[n];", "(Call (Opaque) n)"),
+        ("new int8_t*[n];", "(Repeat (Opaque) n)"),
     ] {
         assert_eq!(statements(source), expected, "{source}");
     }

@@ -41,26 +41,6 @@ pub(in crate::syntax) fn has_holes(before: &str) -> bool {
     ["f", "fr", "rf", "t", "tr", "rt"].iter().any(|known| known.eq_ignore_ascii_case(prefix))
 }
 
-/// The text without its comments and the strings that are sentences, for a search of its words.
-pub(crate) fn without_prose(text: &str) -> String {
-    let (mut code, mut copied) = (String::with_capacity(text.len()), 0);
-    for literal in literals(text) {
-        let prose = match literal {
-            Literal::Comment(range) => range,
-            Literal::Content(range) if is_sentence(&text[range.clone()]) => range,
-            Literal::Content(_) => continue,
-        };
-        code.push_str(&text[copied..prose.start]);
-        copied = prose.end;
-    }
-    code + &text[copied..]
-}
-
-/// Fewer words may be a key, such as `"tokens seen so far"`, which the analysis takes for a name.
-fn is_sentence(text: &str) -> bool {
-    memchr::memchr_iter(b' ', text.as_bytes()).nth(3).is_some()
-}
-
 pub(super) fn end_of_physical_line(bytes: &[u8], at: usize) -> usize {
     memchr::memchr(b'\n', &bytes[at..]).map_or(bytes.len(), |length| at + length)
 }
@@ -92,22 +72,4 @@ fn content(bytes: &[u8], start: usize) -> Result<Range<usize>, usize> {
         }
     }
     Err(end_of_physical_line(bytes, start))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn prose_is_left_out_and_code_is_kept() {
-        let text = "a = '#' # b's\n\"\"\"c \\\"\"\" d e f\"\"\"\nf'{g} h i j k', 'l m'\n";
-        assert_eq!(without_prose(text), "a = '#' \n\"\"\"\"\"\"\nf'', 'l m'\n");
-    }
-
-    #[test]
-    fn all_is_kept_after_a_doubt() {
-        for text in ["f\"{a[\"#\"]}\" # b", "rT'{'#'}' # b", "'a\n# b", "\"\"\"a\n# b", "'\\"] {
-            assert_eq!(without_prose(text), text);
-        }
-    }
 }

@@ -17,7 +17,7 @@ use super::squeezed::Squeezed;
 use super::{DIRECTIVE, Refusal, tree};
 use crate::ir::{Body, Function, FunctionRole, Kind, Language, Module, Name, NodeId, Span};
 use grammar::{GRAMMAR, Node};
-pub(crate) use literals::without_prose;
+
 pub(super) use literals::{has_holes, string_end};
 
 /// The grammar's scanner keeps its indentation stack in 1,024 bytes, and writes past them when it

@@ -1,0 +1,130 @@
+//! Edits that remove a hazard. Each kind follows the new type to every use, and gives up at one
+//! that it does not understand.
+
+mod cpp;
+mod dtypes;
+mod rust;
+mod spread;
+mod storage;
+mod terms;
+mod tree;
+mod triton;
+
+use self::tree::Tree;
+use super::Facts;
+use super::candidates::{Candidate, Step};
+use super::hazard::HazardKind;
+use super::rank::Site;
+use crate::Language;
+use crate::report::Edit;
+
+/// What can be done about all the sites of one hazard.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Remedy {
+    /// Casts that no variable's type depends on.
+    Operands(Vec<Edit>),
+    /// Declarations or dtypes become wide, with the arithmetic that feeds them.
+    Types(Vec<Edit>),
+    /// The type stays, and a value that does not fit is refused.
+    Check(Vec<Edit>),
+    /// The type describes bytes that other code reads or writes too.
+    BothSides,
+    Unknown,
+}
+
+impl Remedy {
+    /// The edits that widen the type which a number is kept in.
+    pub(super) fn of_storage(&self, step: Step) -> Vec<Edit> {
+        match self {
+            Self::Types(edits) if !is_arithmetic(step) => edits.clone(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn and(self, other: Self) -> Self {
+        use Remedy::{BothSides, Check, Operands, Types, Unknown};
+        match (self, other) {
+            (Operands(one), Operands(other)) => Operands([one, other].concat()),
+            (Operands(one) | Types(one), Operands(other) | Types(other)) => {
+                Types([one, other].concat())
+            }
+            (Check(one), Check(other)) => Check([one, other].concat()),
+            (BothSides, _) | (_, BothSides) => BothSides,
+            _ => Unknown,
+        }
+    }
+
+    /// With its edits in order, and each once.
+    fn settled(mut self) -> Self {
+        if let Self::Operands(edits) | Self::Types(edits) | Self::Check(edits) = &mut self {
+            edits.sort_by_key(|edit| edit.span);
+            // Two casts may open or close at one place.
+            edits.dedup_by(|one, other| one == other && one.span.start < one.span.end);
+            if !edits.is_sorted_by(|before, after| before.span.end <= after.span.start) {
+                return Self::Unknown;
+            }
+        }
+        self
+    }
+}
+
+/// `named` are the sites that the finding shows. A kernel's less likely ones, in `group`, are mended
+/// with them where they can be, and otherwise go on being reported.
+pub(super) fn remedy<'a>(
+    facts: &Facts<'a>,
+    kind: HazardKind,
+    named: &[&Site<'a>],
+    group: &[Site<'a>],
+) -> Remedy {
+    let has_more = kind == HazardKind::KernelOffset && group.len() > named.len();
+    match has_more.then(|| of_all(facts, kind, &Vec::from_iter(group))) {
+        None | Some(Remedy::Unknown) => of_all(facts, kind, named),
+        Some(remedy) => remedy,
+    }
+}
+
+/// Only where every site can be mended.
+fn of_all<'a>(facts: &Facts<'a>, kind: HazardKind, sites: &[&Site<'a>]) -> Remedy {
+    let candidates: Vec<_> = sites.iter().map(|site| &site.verdict.candidate).collect();
+    let is_in_place = sites.iter().all(|site| site.span == site.verdict.candidate.span)
+        && candidates.iter().all(|it| it.file.is_checked() && !it.width().is_float());
+    let is_on_device = candidates.iter().any(|it| it.is_device);
+    let remedy = match (facts.language(), kind) {
+        (_, HazardKind::Grid | HazardKind::Id) => None,
+        (Language::Python, _) if !is_on_device => {
+            let has_dtype = !matches!(kind, HazardKind::Product | HazardKind::FormatField);
+            has_dtype.then(|| dtypes::widen_all(facts, &candidates))
+        }
+        _ if !is_in_place => None,
+        (Language::Rust, _) => (!is_on_device).then(|| rust::mend(facts, kind, &candidates)),
+        (_, HazardKind::FormatField) => None,
+        _ => in_each_function(facts, &candidates, terms::widen),
+    };
+    remedy.map_or(Remedy::Unknown, Remedy::settled)
+}
+
+fn in_each_function<'a>(
+    facts: &Facts<'a>,
+    sites: &[&Candidate<'a>],
+    mend: impl Fn(&Tree<'_, 'a>, &[&Candidate<'a>]) -> Option<Remedy>,
+) -> Option<Remedy> {
+    let body = |site: &Candidate| site.node.map(|(body, _)| std::ptr::from_ref(body));
+    let mut sites = sites.to_vec();
+    sites.sort_by_key(|site| (site.function.map(|it| it.span), site.span));
+    let each = sites.chunk_by(|one, other| body(one) == body(other)).map(|sites| {
+        let wanted = body(sites[0])?;
+        let function = facts.functions.iter().find(|it| std::ptr::eq(it.body, wanted))?;
+        mend(&Tree::new(&facts.query, function)?, sites)
+    });
+    each.collect::<Option<Vec<_>>>()?.into_iter().reduce(Remedy::and)
+}
+
+/// Whether the number is computed there, rather than kept or converted.
+fn is_arithmetic(step: Step) -> bool {
+    matches!(step, Step::Product | Step::Sum)
+}
+
+fn is_listed(list: &str, name: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed == name)
+}

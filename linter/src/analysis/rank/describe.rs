@@ -1,0 +1,166 @@
+//! What rules and users are told of a group of sites.
+
+use rustc_hash::FxHashSet;
+
+use super::Site;
+use super::estimate::{Estimate, Factor};
+use super::evidence::Sign;
+use super::priors::Reading;
+use crate::analysis::candidates::{Candidate, Step};
+use crate::analysis::hazard::{Evidence, Hazard, HazardKind};
+use crate::analysis::{Facts, Meaning, fixes, grouped};
+use crate::domain::Measure;
+use crate::domain::measure::Basis;
+use crate::report::{Confidence, Place};
+
+impl Site<'_> {
+    pub(super) fn evidence(&self) -> Vec<Evidence> {
+        let item = |(sign, place): &(Sign, Option<Place>)| Evidence {
+            kind: sign.kind(),
+            message: sign.sentence(),
+            place: place.clone().unwrap_or(self.span.into()),
+            is_against: sign.is_against(self.verdict.candidate.concerns_a_kernel()),
+        };
+        self.verdict.signs.iter().map(item).collect()
+    }
+}
+
+impl<'a> Facts<'a> {
+    /// The surest site comes first.
+    pub(super) fn hazard(&self, group: &[Site<'a>]) -> Option<Hazard> {
+        let lead = group.first()?;
+        let (verdict, kind) = (&lead.verdict, lead.kind());
+        let (candidate, estimate, confidence) =
+            (&verdict.candidate, &verdict.estimate, verdict.rank().confidence?);
+        let is_peer = |site: &&Site| {
+            let is_alike = site.verdict.rank().confidence.min(Some(Confidence::Likely))
+                == Some(confidence.min(Confidence::Likely));
+            is_alike
+                || candidate.step == Step::Total
+                || (kind == HazardKind::KernelOffset && site.verdict.has(Sign::Passes))
+        };
+        // One site of each name comes before a second of any.
+        let mut names = FxHashSet::default();
+        let (first, again): (Vec<_>, Vec<_>) =
+            group.iter().filter(is_peer).partition(|site| names.insert(self.name_of(site)));
+        let peers = [first, again].concat();
+        let measure = verdict.measure().filter(|_| {
+            estimate.basis() >= Basis::Name || candidate.is_device || verdict.has(Sign::Ids)
+        });
+        let mut storage =
+            self.storage(candidate.width(), candidate.result.library, candidate.result.decided);
+        let remedy = fixes::remedy(self, kind, &peers, group);
+        storage.widening = remedy.of_storage(candidate.step);
+        Some(Hazard {
+            kind,
+            step: candidate.step,
+            confidence,
+            span: lead.span,
+            name: self.name_of(lead).into(),
+            function: candidate
+                .uses()
+                .launch
+                .map(|(_, kernel)| kernel)
+                .or(lead.function.map(|it| it.name.as_str()))
+                .unwrap_or("")
+                .into(),
+            storage,
+            unit: measure.map_or("", Measure::noun),
+            size: self.sizer_for_names().formula_of(verdict),
+            example: example(
+                estimate,
+                candidate.limit() as f64 + 1.0,
+                verdict.has(Sign::BreaksAsGiven),
+            ),
+            constant: candidate.exact.constant(),
+            evidence: lead.evidence(),
+            further: peers[1..].iter().map(|site| (site.span, self.name_of(site).into())).collect(),
+            declarations: declarations(candidate),
+            inside: (lead.span != candidate.span).then(|| candidate.file.place(candidate.span)),
+            launch: lead.launch,
+            remedy,
+            meaning: verdict.measure().filter(|it| !it.noun().is_empty()).map(|it| Meaning {
+                quantity: it.quantity(),
+                is_guess: estimate.basis() < Basis::Name,
+            }),
+            is_total: candidate.operands[0].trail.is_total,
+            is_by_constant: candidate.operands[1].is_constant(),
+            is_instance: estimate.has(Measure::InstanceId),
+        })
+    }
+
+    fn name_of(&self, site: &Site<'a>) -> &'a str {
+        let (candidate, uses) = (&site.verdict.candidate, site.verdict.candidate.uses());
+        let is_telling = |name: &&str| {
+            self.sizer_for_names()
+                .guess(name, Reading::Count)
+                .is_some_and(|it| Some(it.measure) == site.verdict.measure())
+        };
+        match (site.kind(), candidate.step) {
+            (HazardKind::KernelOffset, _) => uses.addresses.first().map_or("", |it| it.tensor),
+            (_, Step::Total | Step::Declaration) => candidate.result.name,
+            (_, Step::Product | Step::Sum) => uses.names[0],
+            _ => {
+                [candidate.result.name].into_iter().chain(uses.names).find(is_telling).unwrap_or("")
+            }
+        }
+    }
+
+    fn sizer_for_names(&self) -> super::Sizer<'_, 'a> {
+        super::Sizer::new(&self.query, &[])
+    }
+}
+
+/// Where the factors of an offset got their types or their values.
+fn declarations(candidate: &Candidate) -> Vec<Place> {
+    let mut operands = candidate.operands;
+    operands.sort_by_key(|operand| !operand.is_index());
+    let decided = operands
+        .iter()
+        .filter_map(|operand| operand.decided)
+        .chain(candidate.uses().holders.iter().copied());
+    let mut places: Vec<_> = decided.map(|it| it.file.place(it.span)).collect();
+    places.dedup();
+    places
+}
+
+/// The model's dimensions keep their usual sizes for as long as the user's can reach the limit.
+/// One that breaks at the sizes that the user gave is told with those.
+fn example(estimate: &Estimate, limit: f64, is_as_given: bool) -> Option<String> {
+    let mut factors: Vec<_> = estimate.dimensions().copied().collect();
+    let is_plain = !is_as_given && factors.len() == 1 && estimate.usual() == factors[0].usual;
+    factors.sort_by_key(|factor| std::cmp::Reverse((factor.measure.extent(), factor.usual as u64)));
+    let mut names: Vec<_> = factors.iter().map(|it| it.name).collect();
+    names.dedup();
+    // A shape that rests on a guess may be one that the code cannot have.
+    let is_known = factors.iter().all(|it| it.basis >= Basis::Name)
+        && names.len() == factors.len()
+        && factors.len() == estimate.factors.len();
+    if !is_known && !is_as_given {
+        let names: Vec<_> = factors.iter().map(|it| format!("`{}`", it.name)).collect();
+        let is_told = factors.len() > 1
+            && factors.len() == estimate.factors.len()
+            && factors.iter().all(|it| !it.name.is_empty());
+        return is_told.then(|| format!("once {} grows that far", names.join(" times ")));
+    }
+    let mut excess = if is_as_given { 1.0 } else { estimate.usual() / limit };
+    for factor in &mut factors {
+        let amount =
+            (factor.usual / excess).clamp(factor.usual.min(2.0), factor.utmost.max(2.0)).ceil();
+        (excess, factor.usual) = ((excess * amount / factor.usual).min(1.0), amount);
+    }
+    let term = |factor: &Factor| {
+        let (amount, noun) = (grouped(factor.usual as i128), factor.measure.noun());
+        let is_counted = factor.basis > Basis::Nothing && !matches!(noun, "" | "elements");
+        match factor.name {
+            name if !name.is_empty() && !factor.is_index => Some(format!("`{name}` = {amount}")),
+            _ if is_counted => Some(format!("{amount} {noun}")),
+            "" => Some(format!("{} = {amount}", factor.measure.key()?)),
+            name => Some(format!("`{name}` up to {amount}")),
+        }
+    };
+    let mut terms: Vec<_> = factors.iter().map(term).collect::<Option<_>>()?;
+    let last = terms.pop().filter(|_| !is_plain)?;
+    let and = if terms.is_empty() { "" } else { " and " };
+    Some(format!("as with {}{and}{last}", terms.join(", ")))
+}

@@ -1,0 +1,146 @@
+//! From an estimate to the formula that users see. A size that is only a stand-in stays unknown.
+
+use super::estimate::{Estimate, Factor};
+use super::{Sizer, Verdict};
+use crate::analysis::candidates::Sinks;
+use crate::domain::Measure::{self, *};
+use crate::domain::formula::{Formula, Symbol};
+use crate::domain::measure::{Basis, Extent};
+use crate::domain::size::{Shape, Size};
+use crate::library::kernels::names_activations;
+
+/// How far into a product its sums are looked for.
+const MAX_DEPTH: u8 = 8;
+
+impl<'a> Sizer<'_, 'a> {
+    pub fn formula_of(&self, verdict: &Verdict<'a>) -> Formula {
+        let Verdict { candidate, estimate, .. } = verdict;
+        let has_inner_index = candidate.uses().sinks.has(Sinks::PLUS_INDEX)
+            || candidate.result.size.is_some_and(|size| self.sums_axes(size, MAX_DEPTH));
+        let is_filled = has_inner_index && estimate.dimensions().any(|it| it.is_index);
+        let estimate = match candidate.uses().addresses {
+            [] => estimate.clone(),
+            all => {
+                self.as_offset(estimate.clone(), all.iter().any(|it| names_activations(it.tensor)))
+            }
+        };
+        Formula { is_filled, ..self.formula(&estimate, candidate.limit()) }
+    }
+
+    /// Reads the dimensions of an offset by each other, and by the tensor that it points into.
+    fn as_offset(&self, mut all: Estimate<'a>, is_of_activations: bool) -> Estimate<'a> {
+        let read = |all: &mut Estimate<'a>, measure, test: &dyn Fn(&Factor) -> bool| {
+            if !all.has(measure)
+                && let Some(it) = all.take(|it| it.basis < Basis::Origin && test(it))
+            {
+                all.factors.push(self.rekind(it, measure, Basis::Guess));
+            }
+        };
+        let is_open = |it: &Factor, names: &str| {
+            it.measure.key().is_none() && names.split(' ').any(|name| name == it.name)
+        };
+        if all.has(Sequence) && !all.has(BatchTokens) {
+            read(&mut all, Batch, &|it| is_open(it, "B batch batch_size"));
+            all = self.settled(all);
+        }
+        let has_rows = all.has(BatchTokens) || all.has(Sequence);
+        if has_rows {
+            read(&mut all, Heads, &|it| is_open(it, "H"));
+        }
+        if all.has(Heads) {
+            read(&mut all, HeadDim, &|it| matches!(it.name, "D" | "K" | "V" | "dim"));
+        } else if has_rows {
+            read(&mut all, Hidden, &|it| is_open(it, "C N"));
+        }
+        // Only rows are multiplied by nothing but the width of a row.
+        let is_width = |it: &&Factor| matches!(it.measure, Hidden | Vocabulary | Heads | HeadDim);
+        let others = all.factors.len() - all.dimensions().filter(is_width).count();
+        let is_row = all.has(Hidden) || all.has(Vocabulary) || all.has(Heads);
+        if is_of_activations && is_row && others == 1 {
+            read(&mut all, BatchTokens, &|it| {
+                it.is_index && matches!(it.measure, Unknown | Blocks | Length)
+            });
+            all.marks.is_loaded = false;
+        }
+        // An outer stride is the model's width only in a tensor of activations.
+        if !is_of_activations && !all.has(Experts) {
+            let is_stride = |it: &&mut Factor| it.axis.is_some() && it.measure == Hidden;
+            let strides = all.factors.iter_mut().filter(is_stride);
+            strides.filter(|it| it.basis == Basis::Guess).for_each(|it| it.basis = Basis::Nothing);
+        }
+        all
+    }
+
+    pub fn formula(&self, estimate: &Estimate, limit: i128) -> Formula {
+        let mut factors = estimate.factors.clone();
+        factors.sort_by_key(|it| std::cmp::Reverse((it.measure.extent(), it.basis)));
+        let (mut coefficient, mut symbols) = (estimate.coefficient, Vec::new());
+        for (at, factor) in factors.iter().enumerate() {
+            let is_set = self.query.given.symbol(factor.name).is_some();
+            let is_sound = !is_set && !is_misread(factor, &factors[..at], estimate);
+            let key = factor.measure.key().filter(|_| is_sound);
+            let amount = if key.is_some() { self.amount(factor.measure) } else { factor.usual };
+            let share = if key.is_some() && factor.share.is_normal() { factor.share } else { 1.0 };
+            coefficient *= if factor.is_divisor { share.recip() } else { share };
+            let parts = if key == BatchTokens.key() { &[Batch, Sequence][..] } else { &[] };
+            symbols.push(Symbol {
+                key,
+                spelling: if factor.name.contains(' ') { "" } else { factor.name }.into(),
+                amount,
+                ceiling: factor.ceiling / share,
+                follows: parts
+                    .iter()
+                    .filter_map(|it| Some((it.key()?, self.amount(*it))))
+                    .collect(),
+                basis: factor.basis,
+                is_given: is_set || key.is_some_and(|key| self.query.given.size(key).is_some()),
+                is_index: factor.is_index || factor.measure.is_id(),
+                is_divisor: factor.is_divisor,
+            });
+        }
+        Formula { coefficient, factors: symbols, is_filled: false, limit }
+    }
+
+    fn amount(&self, measure: Measure) -> f64 {
+        self.factor(measure, Basis::Nothing).usual
+    }
+
+    /// Whether it has a factor like `token * heads + head`, which runs over two axes in full.
+    fn sums_axes(&self, size: Size<'a>, depth: u8) -> bool {
+        let within = |part| depth > 0 && self.sums_axes(part, depth - 1);
+        match size.bare().form {
+            Shape::Sum(left, right) if left.is_index && right.is_index => {
+                self.estimate(size).dimensions().count() > 1
+            }
+            Shape::Sum(left, right) | Shape::Product(left, right) => within(left) || within(right),
+            _ => false,
+        }
+    }
+}
+
+/// Whether a guess at its kind is good enough for a rank, but not for a break point.
+fn is_misread(factor: &Factor, before: &[Factor], all: &Estimate) -> bool {
+    let has = |some: &[Measure]| some.iter().any(|it| all.has(*it));
+    let is_repeated =
+        before.iter().any(|it| it.measure == factor.measure && it.is_divisor == factor.is_divisor);
+    match factor.measure {
+        _ if factor.basis == Basis::Nothing => true,
+        // It did not cancel, so it and what it divides are not both what they are taken for.
+        measure if factor.is_divisor && measure.extent() >= Extent::User => true,
+        // Scores have two axes of positions, and a square weight two of the hidden width.
+        Sequence => false,
+        Hidden if !has(&[BatchTokens, Sequence, Batch]) => false,
+        _ if is_repeated => true,
+        // No tensor has an axis for the steps of a whole run.
+        Steps => {
+            all.only().is_none() && factor.basis < Basis::Settings && has(&[BatchTokens, Batch])
+        }
+        _ if factor.basis > Basis::Guess => false,
+        // A row has one width.
+        Hidden => has(&[Heads, HeadDim, Intermediate, Vocabulary]),
+        Vocabulary => has(&[Heads, HeadDim]),
+        // What a table holds may point into anything.
+        BatchTokens => factor.is_index && all.marks.is_loaded,
+        _ => false,
+    }
+}
