@@ -17,7 +17,7 @@ use crate::report::Source;
 use crate::syntax::{self, Refusal, Tests};
 
 /// The memory that the kept summaries may take.
-const BUDGET_BYTES: usize = 52 << 20;
+const BUDGET_BYTES: usize = 80 << 20;
 
 #[derive(Default)]
 pub(super) struct SummaryCache {

@@ -35,6 +35,9 @@ const HEADER_FOLDERS: &[&str] = &["", "include", "src", "csrc"];
 pub(super) struct ImportCaches {
     /// By the place that a name is relative to.
     targets: Memo<(PathBuf, Language, String), Option<Arc<Path>>>,
+    /// By Rust file, and by module path without extension. Most imports ask for the same few.
+    crate_roots: Memo<PathBuf, Option<PathBuf>>,
+    module_files: Memo<PathBuf, Option<PathBuf>>,
     /// Whether each file was there when it was last forgotten.
     was_present: Memo<PathBuf, bool>,
     manifests: Memo<PathBuf, Option<Arc<Manifest>>>,
@@ -51,13 +54,19 @@ impl ImportCaches {
         self.summaries.forget(path);
         // An edit moves no import, but a file that comes or goes may.
         if self.was_present.replace(path.into(), is_present) != Some(is_present) {
-            self.targets.clear();
+            self.forget_targets();
         }
     }
 
     pub fn forget_settings(&self) {
-        self.targets.clear();
         self.manifests.clear();
+        self.forget_targets();
+    }
+
+    fn forget_targets(&self) {
+        self.crate_roots.clear();
+        self.module_files.clear();
+        self.targets.clear();
     }
 }
 
