@@ -43,6 +43,12 @@ CASES = [
         "self.",
     ),
     Case(
+        "python",
+        "Megatron-LM*/megatron/core/transformer/moe/token_dispatcher.py",
+        "n{} = probs.numel() * (4 + 1)",
+        "self.",
+    ),
+    Case(
         "cuda-cpp",
         "Liger-Kernel*/liger_cute_kernels/csrc/core/src/moe/moe_bwd.cu",
         "int n{} = blockIdx.x * (4 + 1);",

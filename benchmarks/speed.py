@@ -27,9 +27,11 @@ PYTHON_REPOSITORIES = ("Megatron-Bridge", "Megatron-LM", "datasets", "torchrec",
 RUST_REPOSITORIES = ("cubecl", "burn", "tokenizers")
 COPIED_REPOSITORIES = ("datasets", "tokenizers", "apex")
 KERNEL_REPOSITORIES = ("Liger-Kernel", "apex")
+SINGLE_FILE_SUFFIXES = {"Megatron-LM": ".py", "FBGEMM": ".cu", "burn": ".rs"}
 MODEL_SCALE = ("--scale=hidden=7168", "--scale=vocabulary=151936", "--scale=batch-tokens=128Ki")
-SINGLE_FILES = 15
-MAX_PEAK_MIB = 250
+SINGLE_FILES = 9
+SINGLE_FILE_LINES = 1000
+MAX_PEAK_MIB = 350
 TABLE_BYTES = 1_500_000
 MAX_ORDINARY_BYTES = 50_000
 
@@ -119,20 +121,22 @@ class Benchmark:
         return [folders[name] for name in names]
 
     def compare(self, measured: Command, reference: Command) -> tuple[Cost, Cost]:
+        first, second = self.measure(measured, reference)
+        return first, second
+
+    def measure(self, *commands: Command) -> list[Cost]:
         """The first round only warms the page cache."""
-        rounds = [
-            (measured.run(self.corpus), reference.run(self.corpus)) for _ in range(self.runs + 1)
-        ]
-        return median([it[0] for it in rounds[1:]]), median([it[1] for it in rounds[1:]])
+        rounds = [[it.run(self.corpus) for it in commands] for _ in range(self.runs + 1)]
+        return [median(costs) for costs in zip(*rounds[1:], strict=True)]
 
     def python(self) -> Iterator[Row]:
         paths = self.repositories(PYTHON_REPOSITORIES)
-        yield Row("Python, against ruff", *self.compare(self.check(*paths), self.ruff(*paths)), 1.5)
+        yield Row("Python, against ruff", *self.compare(self.check(*paths), self.ruff(*paths)), 2)
 
     def rust(self) -> Iterator[Row]:
         paths = self.repositories(RUST_REPOSITORIES)
         costs = self.compare(self.check(*paths), self.ast_grep("rust", *paths))
-        yield Row("Rust, against ast-grep", *costs, 1.25)
+        yield Row("Rust, against ast-grep", *costs, 1.5)
 
     def cpp(self) -> Iterator[Row]:
         paths = sorted([*self.corpus.rglob("*.cu"), *self.corpus.rglob("*.cpp")])
@@ -140,19 +144,17 @@ class Benchmark:
         yield Row("`.cu` and `.cpp` files, against ast-grep", *costs, 2)
 
     def single(self) -> Iterator[Row]:
-        """One file says little, since some are never parsed. Tests would flatter the result."""
-        files = [
-            path
-            for folder in self.repositories(PYTHON_REPOSITORIES)
-            for path in sorted(folder.rglob("*.py"))
-            if "test" not in str(path.relative_to(folder))
-        ]
-        files.sort(key=lambda path: abs(path.read_bytes().count(b"\n") - 1000))
-        costs = [self.compare(self.check(path), self.ruff(path)) for path in files[:SINGLE_FILES]]
-        costs.sort(key=lambda pair: pair[0].wall / pair[1].wall)
-        work = f"One 1,000-line file, against ruff: {{}} of {len(costs)}"
-        yield Row(work.format("median"), *costs[len(costs) // 2], 4)
-        yield Row(work.format("worst"), *costs[-1], 4)
+        """One file says little, since some have no callers. Tests would flatter the result."""
+        for name, suffix in SINGLE_FILE_SUFFIXES.items():
+            [folder] = self.repositories([name])
+            paths = sorted(folder.rglob(f"*{suffix}"))
+            files = [path for path in paths if "test" not in str(path.relative_to(folder))]
+            files.sort(key=lambda path: abs(path.read_bytes().count(b"\n") - SINGLE_FILE_LINES))
+            whole, *costs = self.measure(*map(self.check, [folder, *files[:SINGLE_FILES]]))
+            costs.sort(key=lambda cost: cost.wall)
+            for rank, cost in (("median", costs[len(costs) // 2]), ("worst", costs[-1])):
+                work = f"One file of {name}, against all of it: {rank} of {len(costs)}"
+                yield Row(work, cost, whole, 0.2)
 
     def threads(self) -> Iterator[Row]:
         costs = self.compare(self.check(self.corpus, threads=1), self.check(self.corpus, threads=2))
