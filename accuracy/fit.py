@@ -17,7 +17,7 @@ COLUMNS = ("host", "kernel")
 # The table's points for one unit of log-odds.
 POINTS = 20
 # A finding is `likely` from these log-odds up, in points.
-CUTS = {"host": -14, "kernel": -10}
+CUTS = {"host": -25, "kernel": -21}
 # What one example counts for. Unjudged findings are taken to be false, as nearly all are.
 TRUST = {"site": 1.0, "bug": 0.6, "unjudged": 0.03, "fixture": 2.0, "anchor": 4.0}
 # How firmly a weight is held to its prior.
@@ -33,7 +33,7 @@ DOUBTS = {
     "example-or-vendored",
     "old-platform",
 }
-OUT_OF_SCALE = {"declared", "far-from-limit", "beyond-plausible"}
+NEVER_LIKELY = {"declared", "capped", "few-classes", "far-from-limit", "beyond-plausible"}
 BIAS = ""
 Weights = dict[str, float]
 
@@ -51,8 +51,8 @@ class Example:
         return sum(weights[sign] for sign in [BIAS, *self.signs])
 
     def is_shown(self, weights: Weights, cut: float) -> bool:
-        is_in_scale = "expects-more" in self.signs or not OUT_OF_SCALE.intersection(self.signs)
-        return is_in_scale and self.points(weights) >= cut
+        may_be = "expects-more" in self.signs or not NEVER_LIKELY.intersection(self.signs)
+        return may_be and self.points(weights) >= cut
 
 
 def read(name: str) -> list[dict[str, str]]:

@@ -43,13 +43,13 @@ end
 vim.fn.writefile({}, "widthlint.toml")
 
 open("frame.rs", [[
-pub fn frame_bytes(width: u32, height: u32) -> u64 {
-    /* 😀 */ let bytes = (width * height) as u64;
+pub fn frame_bytes(slots: u32, hidden: u32) -> u64 {
+    /* 😀 */ let bytes = (slots * hidden) as u64;
     bytes
 }]])
 await_finding("narrow-product")
 
-vim.fn.search("\\* height")
+vim.fn.search("\\* hidden")
 vim.lsp.buf.hover()
 await("the hover", function()
   local window = vim.b.lsp_floating_preview

@@ -57,6 +57,9 @@ pub(crate) enum Operation {
 
 use Operation::*;
 
+/// What the libraries call the first parameter of their array functions.
+pub(crate) const DATA_KEYWORDS: &[&str] = &["object", "data", "a", "input", "x", "obj"];
+
 pub(crate) const FUNCTIONS: Table<Operation> = &[
     (
         "tensor as_tensor from_numpy array asarray asanyarray ascontiguousarray fromiter constant convert_to_tensor \

@@ -14,7 +14,11 @@ use crate::library::numbers;
 
 impl<'a> Evaluator<'_, 'a> {
     pub(super) fn call_array(&mut self, call: &Call<'a>) -> Option<Value<'a>> {
-        let (first, target) = (call.value(0), call.target);
+        let by_keyword = arrays::DATA_KEYWORDS
+            .iter()
+            .find_map(|name| call.keyword(name))
+            .filter(|_| call.positional(0).is_none());
+        let (first, target) = (by_keyword.map_or(call.value(0), |it| it.value), call.target);
         let (library, operation) = match target.form {
             // `pa.int32()` is a dtype, and `np.int32(n)` a number of it.
             Form::Dtype if call.operands.is_empty() => return Some(target),

@@ -166,7 +166,12 @@ impl<'a> Evaluator<'_, 'a> {
         let name = self.written_name(target).unwrap_or("");
         let Some(op) = op else {
             let new = self.eval_for(name, value);
-            let new = self.note_self_addition(node, target, value).unwrap_or(new);
+            let new = match self.own_factors(node) {
+                Some((own, amount)) => {
+                    self.multiply_up(value, self.value(own), self.value(amount), new)
+                }
+                None => self.note_self_addition(node, target, value).unwrap_or(new),
+            };
             return self.store(node, target, Value { definition: Some(value), ..new });
         };
         let (amount, old) = (self.eval(value), self.eval(target));

@@ -12,9 +12,9 @@ impl<'a> Evaluator<'_, 'a> {
     pub(super) fn reset_name(&self, node: NodeId) -> Option<&'a str> {
         match self.body.kind(node) {
             Kind::Let { pattern: Pattern::Bind { name, .. }, .. } => Some(name),
-            Kind::Assign { op: None | Some(BinaryOp::Rem | BinaryOp::BitAnd), target, .. } => {
-                self.written_name(*target).filter(|_| !self.is_addition(node))
-            }
+            Kind::Assign { op: None | Some(BinaryOp::Rem | BinaryOp::BitAnd), target, .. } => self
+                .written_name(*target)
+                .filter(|_| !self.is_addition(node) && self.own_factors(node).is_none()),
             _ => None,
         }
     }
@@ -25,6 +25,17 @@ impl<'a> Evaluator<'_, 'a> {
             Kind::Assign { op, .. } => op == Some(BinaryOp::Add),
             _ => false,
         }
+    }
+
+    /// In `x = x * n`, the nodes of the second `x` and of `n`.
+    pub(super) fn own_factors(&self, assignment: NodeId) -> Option<(NodeId, NodeId)> {
+        let Kind::Assign { op: None, target, value } = *self.body.kind(assignment) else {
+            return None;
+        };
+        let Kind::Binary { op: BinaryOp::Mul, left, right } = *self.body.kind(value) else {
+            return None;
+        };
+        (self.written_name(left)? == self.written_name(target)?).then_some((left, right))
     }
 
     /// In `x = x + n`, the nodes of the second `x` and of `n`.

@@ -69,6 +69,7 @@ pub(crate) enum Sign {
     FileSize,
     Logits,
     FewClasses,
+    Chosen,
     LargeCaller,
     Renamed,
     Checked,
@@ -155,6 +156,7 @@ impl Sign {
             Self::FewClasses => {
                 "labels are unsigned bytes by convention, and few tasks have more classes"
             }
+            Self::Chosen => "a narrow dtype is written for an array whose content may grow",
             Self::LargeCaller => "this caller makes it large",
             Self::Renamed => "only the name that it is given says that it is large",
             Self::Checked => "its size is tested against a limit",

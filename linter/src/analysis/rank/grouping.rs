@@ -32,11 +32,7 @@ impl Site<'_> {
         let is_boxed = result.library.is_some() && result.trail.is_stored && is_count;
         match candidate.step {
             Step::Grid(_) => HazardKind::Grid,
-            _ if candidate.is_device
-                && candidate.uses().sinks.has(Sinks::ADDRESS.and(Sinks::WIDENING)) =>
-            {
-                HazardKind::KernelOffset
-            }
+            _ if candidate.concerns_a_kernel() => HazardKind::KernelOffset,
             Step::Product | Step::Sum => HazardKind::Product,
             Step::Total if is_boxed || is_float || candidate.operands[1].is_constant() => {
                 HazardKind::Counter

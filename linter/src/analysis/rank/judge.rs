@@ -8,34 +8,19 @@ use super::sizing::Sizer;
 use super::weights::{self, Rank};
 use crate::analysis::candidates::{Candidate, Sinks, Step};
 use crate::analysis::eval::{Check, Notes};
-use crate::analysis::value::{DecidedBy, Form};
+use crate::analysis::value::DecidedBy;
 use crate::domain::Measure::{self, *};
 use crate::domain::measure::{Basis, Extent};
 use crate::domain::size::{Dimension, Origin, Size};
 use crate::domain::{Doubt, Library, Width};
 use crate::ir::{Function, Kind};
 use crate::library::vocabulary::Wording;
-use crate::library::words::mentions;
 use crate::report::{Confidence, Place};
 
 /// Within this factor of the limit, a size is near it.
 const NEAR: f64 = 64.0;
 
-const HOLDS_AS_GIVEN: &str = "it stays within its type at the sizes that you gave";
-
-/// The uses in which a wrapped number does harm, or may come to.
-const SINKS: Sinks = Sinks::ADDRESS
-    .and(Sinks::INDEX)
-    .and(Sinks::ALLOCATION)
-    .and(Sinks::WIDENING)
-    .and(Sinks::FORMAT)
-    .and(Sinks::TEST)
-    .and(Sinks::RETURN)
-    .and(Sinks::FIELD)
-    .and(Sinks::ARGUMENT)
-    .and(Sinks::LAUNCH)
-    .and(Sinks::EQUALITY)
-    .and(Sinks::STATE);
+pub(super) const HOLDS_AS_GIVEN: &str = "it stays within its type at the sizes that you gave";
 
 #[derive(Clone)]
 pub(crate) struct Verdict<'a> {
@@ -141,6 +126,15 @@ impl<'a> Sizer<'_, 'a> {
         if candidate.is_device {
             self.fit_rows(&mut estimate, candidate, notes);
         }
+        // What goes up by one counts calls, even if it is named for the buffers that they bring.
+        let is_by_one =
+            candidate.step == Step::Total && candidate.operands[1].range.constant() == Some(1);
+        if let Some(only) = estimate
+            .only()
+            .filter(|it| is_by_one && it.measure == Bytes && it.basis < Basis::Settings)
+        {
+            estimate.factors = vec![self.rekind(*only, Steps, Basis::Guess)];
+        }
         let is_numbering = candidate.step == Step::Narrowing
             && candidate.result.library.is_some()
             && uses.sinks.has(Sinks::FIELD)
@@ -171,6 +165,7 @@ impl<'a> Sizer<'_, 'a> {
         if let Some(check) = notes.checks.iter().find(|check| is_tested(candidate, size, check)) {
             verdict.signs.push((Sign::Checked, Some(check.file.place(check.span))));
         }
+        verdict.add(Sign::Chosen, super::dismissals::is_chosen(&verdict));
         verdict.dismissal = self.dismissal(&verdict);
         verdict
     }
@@ -307,168 +302,6 @@ impl<'a> Sizer<'_, 'a> {
         );
         verdict.add(Sign::FlatIndex, marks.is_flat);
         verdict.add(Sign::SiblingWidened, notes.widens_an_index);
-    }
-
-    pub(super) fn dismissal(&self, verdict: &Verdict<'a>) -> Option<&'static str> {
-        let Verdict { candidate, estimate, .. } = verdict;
-        let (sinks, width) = (candidate.uses().sinks, candidate.width());
-        let is_position = sinks.has(Sinks::ADDRESS.and(Sinks::INDEX).and(Sinks::ALLOCATION));
-        let (is_witness, is_ids) = (verdict.has(Sign::Witness), verdict.has(Sign::Ids));
-        let is_count = matches!(verdict.measure(), Some(Samples | Tokens | Steps))
-            || (candidate.step == Step::Total && estimate.has(Elements));
-        let scale = &self.query.assumptions.scale;
-        let is_given = estimate
-            .lead()
-            .and_then(|it| it.measure.key())
-            .is_some_and(|key| self.query.given.size(key).is_some());
-        let has_small_tensors =
-            candidate.is_device && i128::from(scale.tensor_elements) <= width.limit();
-        let is_whole = estimate.extent() == Extent::Whole && estimate.only().is_some();
-        let is_half_position = width.bits() == 16
-            && verdict.measure() == Some(Sequence)
-            && estimate.lead().is_some_and(|it| it.is_index);
-        let is_worth_declaring = match is_ids {
-            true => estimate.has(TokenId),
-            false => {
-                estimate.basis() >= Basis::Name
-                    && sinks.has(Sinks::FORMAT.and(Sinks::FIELD).and(Sinks::LAUNCH))
-            }
-        };
-        // An array's dtype is a limit that someone chose, whatever is known of its content.
-        let is_chosen = match candidate.result.library {
-            _ if width.bits() == 8
-                || width.is_float()
-                || estimate.marks.has_batch_name
-                || estimate.extent() == Extent::Model =>
-            {
-                false
-            }
-            None | Some(Library::Triton) => false,
-            Some(Library::Torch) => estimate.marks.has_size_name || is_position,
-            Some(_) => true,
-        };
-        let has_new_numpy =
-            self.query.assumptions.oldest_numpy.is_some_and(|(major, _)| major >= 2);
-        let is_untyped =
-            candidate.operands[0].width.is_none() && candidate.operands[0].library.is_none();
-        Some(match candidate.step {
-            _ if sinks.has(Sinks::ABSORBED) => {
-                "it is part of a larger expression, which speaks for it"
-            }
-            _ if !is_witness && (has_small_tensors || (is_given && !verdict.has(Sign::Passes))) => {
-                HOLDS_AS_GIVEN
-            }
-            _ if verdict.has(Sign::Beyond)
-                && estimate.extent() == Extent::Model
-                && estimate.basis() > Basis::Guess
-                && !verdict.has(Sign::Stored) =>
-            {
-                "it stays within its type at any plausible size"
-            }
-            _ if is_ids && !verdict.has(Sign::Passes) => "its type holds every id of the table",
-            _ if verdict.has(Sign::Content) && estimate.basis() > Basis::Guess && !is_position => {
-                "it is content, such as a hash or a pixel, and no count"
-            }
-            _ if estimate.lead().is_none() && !is_witness => "constants keep it within its type",
-            Step::Product
-                if candidate.exact.constant() == Some(width.limit())
-                    && !sinks.has(Sinks::WIDENING)
-                    && !is_position =>
-            {
-                "it is the sign bit, as a mask"
-            }
-            _ if verdict.has(Sign::OldPlatform) && has_new_numpy => {
-                "NumPy 2 has a 64-bit default integer everywhere"
-            }
-            _ if candidate.is_device
-                && !sinks.has(Sinks::ADDRESS)
-                && !(sinks.has(Sinks::WIDENING) && verdict.has(Sign::Passes))
-                && !(candidate.step == Step::Total
-                    && sinks.has(Sinks::FIELD)
-                    && estimate.extent() == Extent::Whole) =>
-            {
-                "it reaches no pointer"
-            }
-            _ if width.is_float() && mentions(candidate.result.name, "sum mean avg") => {
-                "it is a sum of floats, and no count"
-            }
-            _ if width.is_float() && !is_count && !is_half_position => {
-                "it is no count, so a float may round it"
-            }
-            Step::Narrowing if width.bits() == 8 && !is_ids => "eight bits are taken on purpose",
-            Step::Narrowing | Step::Blank if width.bits() == 8 && estimate.has(TokenId) => {
-                "tokens in eight bits are the bytes of a text"
-            }
-            Step::Narrowing
-                if is_witness && width.is_unsigned() && !is_position && sinks.has(Sinks::MIXED) =>
-            {
-                "its low bits are taken on purpose"
-            }
-            Step::Narrowing if is_chosen => return None,
-            Step::Blank | Step::Declaration
-                if is_chosen
-                    && (estimate.basis() > Basis::Nothing
-                        || estimate.marks.has_size_name
-                        || is_position
-                        || candidate.result.library == Some(Library::NumPy)
-                            && matches!(candidate.result.form, Form::Dtype)) =>
-            {
-                return None;
-            }
-            Step::Narrowing if is_untyped && candidate.operands[0].name.starts_with("__") => {
-                "it comes from a compiler's builtin, whose type is that of its argument"
-            }
-            Step::Narrowing
-                if is_untyped
-                    && estimate.has(Unknown)
-                    && estimate.only().is_some()
-                    && !estimate.marks.has_size_name =>
-            {
-                "nothing is known of what is narrowed"
-            }
-            Step::Product if width.is_wide() && !verdict.has(Sign::Passes) => {
-                "64 bits hold any plausible product of its factors"
-            }
-            Step::Product | Step::Sum
-                if is_witness
-                    && width.is_unsigned()
-                    && !is_position
-                    && !sinks.has(Sinks::WIDENING.and(Sinks::RETURN).and(Sinks::FIELD)) =>
-            {
-                "unsigned constants wrap on purpose"
-            }
-            Step::Product | Step::Sum
-                if !sinks.has(SINKS)
-                    && !is_witness
-                    && !verdict.has(Sign::Passes)
-                    && !verdict.has(Sign::OldPlatform) =>
-            {
-                "it is used as no size, count or address"
-            }
-            Step::Sum
-                if !verdict.has(Sign::Passes)
-                    && !verdict.has(Sign::OldPlatform)
-                    && !sinks.has(Sinks::LAUNCH.and(Sinks::WIDENING)) =>
-            {
-                "its terms stay far from the limit"
-            }
-            Step::Declaration if verdict.has(Sign::OuterStride) && sinks.has(Sinks::FIELD) => {
-                return None;
-            }
-            Step::Read
-                if estimate.marks.has_size_name && !width.is_unsigned() && width.bits() == 32 =>
-            {
-                return None;
-            }
-            Step::Read | Step::Blank | Step::Declaration if !is_ids && !is_whole => {
-                "nothing says that it holds a large count"
-            }
-            Step::Blank if !is_ids && !is_count => "nothing says that it holds a large count",
-            Step::Declaration if !is_worth_declaring => {
-                "a declaration is judged by what goes into it"
-            }
-            _ => return None,
-        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Will anyone get there? Sizes under the scale, evidence, and one table that weighs it.
 
 mod describe;
+mod dismissals;
 pub(crate) mod estimate;
 mod evidence;
 mod formula;
@@ -167,6 +168,14 @@ impl<'a> Facts<'a> {
         }
         let first_caller = contexts.all.first().filter(|_| contexts.is_complete);
         if let Some(place) = first_caller.map(|it| it.site.caller.file.place(it.site.span)) {
+            // Every dimension is known from the callers, and together they stay below the limit.
+            for known in called.values_mut() {
+                let is_lowered = known.verdict.has(Sign::Near) && known.verdict.has(Sign::ByName);
+                known
+                    .verdict
+                    .signs
+                    .extend(is_lowered.then(|| (Sign::SmallCallers, Some(place.clone()))));
+            }
             alone.retain(|key, site| match called.get(key) {
                 Some(known) if known.verdict.is_shown() => false,
                 Some(known)

@@ -1,0 +1,211 @@
+//! Why a candidate is not shown, whatever its evidence adds up to.
+
+use super::evidence::Sign;
+use super::judge::{HOLDS_AS_GIVEN, Verdict};
+use super::sizing::Sizer;
+use crate::analysis::candidates::{Sinks, Step};
+use crate::analysis::value::Form;
+use crate::domain::Library;
+use crate::domain::Measure::*;
+use crate::domain::measure::{Basis, Extent};
+use crate::domain::size::Shape;
+use crate::library::words::mentions;
+
+/// The uses in which a wrapped number does harm, or may come to.
+const SINKS: Sinks = Sinks::ADDRESS
+    .and(Sinks::INDEX)
+    .and(Sinks::ALLOCATION)
+    .and(Sinks::WIDENING)
+    .and(Sinks::FORMAT)
+    .and(Sinks::TEST)
+    .and(Sinks::RETURN)
+    .and(Sinks::FIELD)
+    .and(Sinks::ARGUMENT)
+    .and(Sinks::LAUNCH)
+    .and(Sinks::EQUALITY)
+    .and(Sinks::STATE);
+
+impl<'a> Sizer<'_, 'a> {
+    pub(super) fn dismissal(&self, verdict: &Verdict<'a>) -> Option<&'static str> {
+        let Verdict { candidate, estimate, .. } = verdict;
+        let (sinks, width) = (candidate.uses().sinks, candidate.width());
+        let is_position = sinks.has(Sinks::ADDRESS.and(Sinks::INDEX).and(Sinks::ALLOCATION));
+        let (is_witness, is_ids) = (verdict.has(Sign::Witness), verdict.has(Sign::Ids));
+        let is_count = matches!(verdict.measure(), Some(Samples | Tokens | Steps))
+            || (candidate.step == Step::Total && estimate.has(Elements));
+        let scale = &self.query.assumptions.scale;
+        let is_given = estimate
+            .lead()
+            .and_then(|it| it.measure.key())
+            .is_some_and(|key| self.query.given.size(key).is_some());
+        let has_small_tensors =
+            candidate.is_device && i128::from(scale.tensor_elements) <= width.limit();
+        let is_whole = estimate.extent() == Extent::Whole && estimate.only().is_some();
+        let is_half_position = width.bits() == 16
+            && verdict.measure() == Some(Sequence)
+            && estimate.lead().is_some_and(|it| it.is_index);
+        let is_worth_declaring = match is_ids {
+            true => estimate.has(TokenId),
+            false => {
+                estimate.basis() >= Basis::Name
+                    && sinks.has(Sinks::FORMAT.and(Sinks::FIELD).and(Sinks::LAUNCH))
+            }
+        };
+        // Arithmetic in so few bits overflows at everyday values.
+        let is_cramped = width.bits() <= 16
+            && !width.is_float()
+            && matches!(candidate.step, Step::Product | Step::Total)
+            && !sinks.has(Sinks::MIXED);
+        let is_handed_on = sinks.has(Sinks::WIDENING.and(Sinks::ARGUMENT).and(Sinks::RETURN));
+        // In C, sums of sizes are too many to show.
+        let is_bound = !self.query.dialect.converts_implicitly
+            && estimate.marks.has_size_name
+            && sinks.has(Sinks::TEST.and(Sinks::INDEX));
+        let has_new_numpy =
+            self.query.assumptions.oldest_numpy.is_some_and(|(major, _)| major >= 2);
+        let is_untyped =
+            candidate.operands[0].width.is_none() && candidate.operands[0].library.is_none();
+        Some(match candidate.step {
+            _ if sinks.has(Sinks::ABSORBED) => {
+                "it is part of a larger expression, which speaks for it"
+            }
+            _ if !is_witness && (has_small_tensors || (is_given && !verdict.has(Sign::Passes))) => {
+                HOLDS_AS_GIVEN
+            }
+            _ if is_cramped && !candidate.is_device && estimate.lead().is_some() => return None,
+            _ if verdict.has(Sign::Beyond)
+                && estimate.extent() == Extent::Model
+                && estimate.basis() > Basis::Guess
+                && !verdict.has(Sign::Stored)
+                && !(verdict.has(Sign::FewBits)
+                    && verdict.has(Sign::FromWide)
+                    && width.bits() > 8) =>
+            {
+                "it stays within its type at any plausible size"
+            }
+            _ if is_ids && !verdict.has(Sign::Passes) => "its type holds every id of the table",
+            _ if verdict.has(Sign::Content) && estimate.basis() > Basis::Guess && !is_position => {
+                "it is content, such as a hash or a pixel, and no count"
+            }
+            _ if estimate.lead().is_none() && !is_witness => "constants keep it within its type",
+            Step::Product
+                if candidate.exact.constant() == Some(width.limit())
+                    && !sinks.has(Sinks::WIDENING)
+                    && !is_position =>
+            {
+                "it is the sign bit, as a mask"
+            }
+            _ if verdict.has(Sign::OldPlatform) && has_new_numpy => {
+                "NumPy 2 has a 64-bit default integer everywhere"
+            }
+            _ if candidate.is_device
+                && !sinks.has(Sinks::ADDRESS)
+                && !(is_handed_on && verdict.has(Sign::Passes))
+                && !(candidate.step == Step::Total
+                    && sinks.has(Sinks::FIELD)
+                    && estimate.extent() == Extent::Whole) =>
+            {
+                "it reaches no pointer"
+            }
+            _ if width.is_float() && mentions(candidate.result.name, "sum mean avg") => {
+                "it is a sum of floats, and no count"
+            }
+            _ if width.is_float() && !is_count && !is_half_position => {
+                "it is no count, so a float may round it"
+            }
+            Step::Narrowing if width.bits() == 8 && !is_ids => "eight bits are taken on purpose",
+            Step::Narrowing | Step::Blank if width.bits() == 8 && estimate.has(TokenId) => {
+                "tokens in eight bits are the bytes of a text"
+            }
+            Step::Narrowing
+                if is_witness && width.is_unsigned() && !is_position && sinks.has(Sinks::MIXED) =>
+            {
+                "its low bits are taken on purpose"
+            }
+            _ if verdict.has(Sign::Chosen) => return None,
+            Step::Narrowing if is_untyped && candidate.operands[0].name.starts_with("__") => {
+                "it comes from a compiler's builtin, whose type is that of its argument"
+            }
+            Step::Narrowing
+                if is_untyped
+                    && estimate.has(Unknown)
+                    && estimate.only().is_some()
+                    && !estimate.marks.has_size_name =>
+            {
+                "nothing is known of what is narrowed"
+            }
+            Step::Product if width.is_wide() && !verdict.has(Sign::Passes) => {
+                "64 bits hold any plausible product of its factors"
+            }
+            Step::Product | Step::Sum
+                if is_witness
+                    && width.is_unsigned()
+                    && !is_position
+                    && !sinks.has(Sinks::WIDENING.and(Sinks::RETURN).and(Sinks::FIELD)) =>
+            {
+                "unsigned constants wrap on purpose"
+            }
+            Step::Product | Step::Sum
+                if !sinks.has(SINKS)
+                    && !is_witness
+                    && !verdict.has(Sign::Passes)
+                    && !verdict.has(Sign::OldPlatform) =>
+            {
+                "it is used as no size, count or address"
+            }
+            Step::Sum
+                if !verdict.has(Sign::Passes)
+                    && !is_bound
+                    && !verdict.has(Sign::OldPlatform)
+                    && !sinks.has(Sinks::LAUNCH.and(Sinks::WIDENING)) =>
+            {
+                "its terms stay far from the limit"
+            }
+            Step::Declaration if verdict.has(Sign::OuterStride) && sinks.has(Sinks::FIELD) => {
+                return None;
+            }
+            Step::Read
+                if estimate.marks.has_size_name && !width.is_unsigned() && width.bits() == 32 =>
+            {
+                return None;
+            }
+            Step::Read | Step::Blank | Step::Declaration if !is_ids && !is_whole => {
+                "nothing says that it holds a large count"
+            }
+            Step::Blank if !is_ids && !is_count => "nothing says that it holds a large count",
+            Step::Declaration if !is_worth_declaring => {
+                "a declaration is judged by what goes into it"
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// An array's dtype is a limit that someone chose, whatever is known of its content.
+pub(super) fn is_chosen(Verdict { candidate, estimate, .. }: &Verdict) -> bool {
+    let (result, width) = (candidate.result, candidate.width());
+    let is_position = candidate.uses().sinks.has(Sinks::ADDRESS.and(Sinks::INDEX));
+    let is_told = estimate.basis() > Basis::Nothing || estimate.marks.has_size_name || is_position;
+    let is_growing = result.axes.iter().any(|axis| !matches!(axis.form, Shape::Constant(_)));
+    let is_sizeable = width.bits() > 8
+        && !width.is_float()
+        && !estimate.marks.has_batch_name
+        && estimate.extent() > Extent::Model;
+    let is_said = match candidate.step {
+        Step::Narrowing => true,
+        Step::Blank | Step::Declaration => {
+            is_told
+                || (result.library == Some(Library::NumPy)
+                    && (is_growing || matches!(result.form, Form::Dtype)))
+        }
+        _ => false,
+    };
+    match result.library {
+        None | Some(Library::Triton) => false,
+        // Kernels take their tables in int32.
+        Some(Library::Torch) => {
+            is_sizeable && is_said && (estimate.marks.has_size_name || is_position)
+        }
+        Some(_) => is_sizeable && is_said,
+    }
+}
