@@ -78,6 +78,9 @@ open("scale.cu", [[
 __global__ void scale(float* out, int hidden_size, int num_tokens) {
     int token = blockIdx.x;
     out[token * hidden_size + threadIdx.x] *= 2.0f;
+}
+void launch(float* out, int hidden_size, int num_tokens) {
+    scale<<<num_tokens, 128>>>(out, hidden_size, num_tokens);
 }]])
 await_finding("kernel-offset")
 apply("Suppress")

@@ -69,6 +69,7 @@ fn a_field_is_widened_with_its_uses() {
             "// Nothing else is queued.",
             "fn new() -> Backlog { Backlog { queued: «0u32→0u64» } }",
             "fn new() -> Backlog { Backlog { queued: 4 * 1024 } }",
+            "#[cfg(test)]\nmod tests { fn new() -> super::Backlog { super::Backlog { queued: 0 } } }",
             "fn resume(start: u32) -> Backlog { Backlog { queued: «start→u64::from(start)» } }",
             "fn is_full(it: &Backlog, room: u32) -> bool { it.queued + 1 > «room→u64::from(room)» }",
         ],

@@ -204,7 +204,18 @@ impl Understood {
         searched.match_indices(name).map(|(at, _)| at + within.start as usize).all(|at| {
             let (before, after) = (&text[..at], &text[at + name.len()..]);
             let line = before.rsplit('\n').next().unwrap_or("");
-            before.ends_with(is_word)
+            // `name: 0` takes any type.
+            let digits = after
+                .strip_prefix(':')
+                .map(str::trim_start)
+                .filter(|it| it.starts_with(|c: char| c.is_ascii_digit()));
+            let is_literal = digits.is_some_and(|it| {
+                it.trim_start_matches(|c: char| c.is_ascii_digit() || c == '_')
+                    .trim_start()
+                    .starts_with([',', '}'])
+            });
+            is_literal
+                || before.ends_with(is_word)
                 || after.starts_with(is_word)
                 || self.starts.contains(&(at as u32))
                 || line.split_once("//").is_some_and(|(code, _)| !code.contains('"'))
