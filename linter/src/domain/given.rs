@@ -8,7 +8,6 @@ pub(crate) struct Given {
     pub symbols: BTreeMap<String, u64>,
 }
 
-#[allow(dead_code)]
 impl Given {
     /// The value of a `[scale]` key that was set, or that follows from those that were.
     pub fn size(&self, key: &str) -> Option<u64> {

@@ -53,7 +53,7 @@ impl<'a> Evaluator<'_, 'a> {
                 self.query.resolver.members(record, call.name)
             }
             _ if call.is_method => return None,
-            (Form::Closure(body, node), _) if std::ptr::eq(body, self.body) => {
+            _ if let Some(node) = self.own_closure(&call.target) => {
                 return self.call_closure(call, node);
             }
             (Form::Function(function), _) => vec![Definition::Function(function)],

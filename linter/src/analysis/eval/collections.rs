@@ -170,7 +170,7 @@ impl<'a> Evaluator<'_, 'a> {
     }
 
     /// A closure that was handed in is a node of another body.
-    fn own_closure(&self, value: &Value<'a>) -> Option<NodeId> {
+    pub(super) fn own_closure(&self, value: &Value<'a>) -> Option<NodeId> {
         match value.form {
             Form::Closure(body, closure) if std::ptr::eq(body, self.body) => Some(closure),
             _ => None,

@@ -252,7 +252,7 @@ impl<'a> Evaluator<'_, 'a> {
             }
         }
         match grid.form {
-            Form::Closure(body, closure) if std::ptr::eq(body, self.body) => {
+            _ if let Some(closure) = self.own_closure(&grid) => {
                 grid = self.closure(closure, &[meta], None)
             }
             Form::Function(function) => {

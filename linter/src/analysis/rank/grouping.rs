@@ -58,11 +58,11 @@ impl Site<'_> {
 
 impl<'a> Facts<'a> {
     pub(super) fn grouped(&self, mut sites: Vec<Site<'a>>) -> Vec<Hazard> {
-        let shown = |step| -> FxHashSet<*const Track> {
-            let candidates = sites.iter().map(|site| &site.verdict.candidate);
-            candidates.filter(|it| it.step == step).map(|it| std::ptr::from_ref(it.track)).collect()
-        };
-        let totals = shown(Step::Total);
+        let candidates = sites.iter().map(|site| &site.verdict.candidate);
+        let totals: FxHashSet<*const Track> = candidates
+            .filter(|it| it.step == Step::Total)
+            .map(|it| std::ptr::from_ref(it.track))
+            .collect();
         // What is narrowed in order to be added up is part of that total.
         sites.retain(|site| {
             site.verdict
@@ -97,13 +97,7 @@ impl<'a> Facts<'a> {
         let mut groups = Vec::<Vec<Site>>::new();
         let mut by_cause = BTreeMap::<(HazardKind, Cause), usize>::new();
         for site in sites {
-            let causes: Vec<_> =
-                self.causes(&site).into_iter().map(|cause| (site.kind(), cause)).collect();
-            let at = causes
-                .iter()
-                .find_map(|cause| by_cause.get(cause).copied())
-                .unwrap_or(groups.len());
-            causes.into_iter().for_each(|cause| _ = by_cause.entry(cause).or_insert(at));
+            let at = *by_cause.entry((site.kind(), self.cause(&site))).or_insert(groups.len());
             match groups.get_mut(at) {
                 Some(group) => group.push(site),
                 None => groups.push(vec![site]),
@@ -114,32 +108,30 @@ impl<'a> Facts<'a> {
         hazards
     }
 
-    fn causes(&self, site: &Site<'a>) -> Vec<Cause<'a>> {
+    fn cause(&self, site: &Site<'a>) -> Cause<'a> {
         let (candidate, confidence) = (&site.verdict.candidate, site.verdict.rank().confidence);
         let function = site.function.map_or(site.span, |function| function.span);
         let text = Cause::Text(self.query.text.get(site.span.range()).unwrap_or(""));
         let declared = candidate.result.decided.filter(|it| !matches!(it.by, DecidedBy::Cast));
         match (site.kind(), candidate.step) {
             (HazardKind::KernelOffset, _) => {
-                vec![Cause::Function(site.root.map_or(function, |root| root.span), None)]
+                Cause::Function(site.root.map_or(function, |root| root.span), None)
             }
-            (HazardKind::Grid, _) => vec![Cause::Function(function, None)],
-            (HazardKind::Product, _) if site.verdict.has(Sign::Witness) => vec![text],
-            (HazardKind::Product, _) => vec![Cause::Function(function, confidence)],
-            (HazardKind::Id | HazardKind::Size, Step::Declaration) => vec![Cause::File],
+            (HazardKind::Grid, _) => Cause::Function(function, None),
+            (HazardKind::Product, _) if site.verdict.has(Sign::Witness) => text,
+            (HazardKind::Product, _) => Cause::Function(function, confidence),
+            (HazardKind::Id | HazardKind::Size, Step::Declaration) => Cause::File,
             (_, Step::Total) => {
                 let place = declared.map_or(function.into(), |it| it.file.place(it.span));
-                vec![Cause::Decision(place, candidate.result.name)]
+                Cause::Decision(place, candidate.result.name)
             }
             _ => match declared {
-                Some(it) if it.by == DecidedBy::Local => {
-                    vec![Cause::Function(function, confidence)]
-                }
-                Some(it) => vec![Cause::Decision(it.file.place(it.span), "")],
+                Some(it) if it.by == DecidedBy::Local => Cause::Function(function, confidence),
+                Some(it) => Cause::Decision(it.file.place(it.span), ""),
                 None if confidence == Some(Confidence::Possible) => {
-                    vec![Cause::Function(function, confidence)]
+                    Cause::Function(function, confidence)
                 }
-                None => vec![text],
+                None => text,
             },
         }
     }

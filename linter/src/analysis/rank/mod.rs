@@ -99,7 +99,7 @@ impl<'a> Facts<'a> {
             );
         }
         let shrunk: FxHashSet<_> = product().flat_map(|it| &it.notes.shrunk).collect();
-        let is_aside = query.imports.standing(query.resolver.checked.path) != Standing::Product;
+        let standing = query.imports.standing(query.resolver.checked.path);
         for Site { verdict, root, .. } in sites.values_mut().filter(|site| site.verdict.is_shown())
         {
             let Candidate { step, result, .. } = verdict.candidate;
@@ -107,15 +107,12 @@ impl<'a> Facts<'a> {
                 Sign::SetBack,
                 step == Step::Total && result.trail.is_stored && shrunk.contains(&result.name),
             );
-            verdict.add(
-                Sign::Aside,
-                is_aside && query.imports.standing(query.resolver.checked.path) != Standing::Test,
-            );
+            verdict.add(Sign::Aside, matches!(standing, Standing::Example | Standing::Vendored));
             verdict.add(
                 Sign::Unreachable,
                 root.is_some_and(|root| !root.is_test && !callers.is_reachable(root)),
             );
-            let is_tried = is_aside || root.is_some_and(|root| root.is_test);
+            let is_tried = standing != Standing::Product || root.is_some_and(|root| root.is_test);
             if is_tried && verdict.merit() < Some(Confidence::Likely) {
                 verdict.dismissal = Some(
                     "it is in a test, an example or a vendored copy, and unsure even as product code",
