@@ -53,19 +53,14 @@ pub(crate) struct Function {
     /// Whether another file may call it. In Rust: plain `pub`, of a trait or its `impl`, `main`,
     /// or exported. In C++: all but `static` functions, anonymous namespaces and private members.
     /// In Python: `__dunder__` names and those without a leading underscore.
-    #[allow(dead_code)]
     pub is_public: bool,
     pub role: FunctionRole,
     /// Paths of decorators and attributes, without their arguments: `triton.jit`, `cube`, `test`.
     pub attributes: Vec<Name>,
     /// Names of the type and constant parameters, those of its `impl` or class template too.
     pub generics: Vec<Name>,
-    /// Those of `generics` that are values: `const N: usize`, `int N`.
-    #[allow(dead_code)]
-    pub value_generics: Vec<Name>,
     /// What is written of each of `generics`: each trait bound in Rust, the default of a type in
     /// C++, and the type of a value in both.
-    #[allow(dead_code)]
     pub bounds: Vec<(Name, Type)>,
     /// Without the receiver. In the body the receiver is `self` in every language.
     pub params: Vec<Param>,
@@ -98,14 +93,9 @@ pub(crate) struct Param {
     pub default: Option<Body>,
     /// `#[comptime]` in cubecl.
     pub is_compile_time: bool,
-    /// `&`, `&mut`, and C++'s `&&`.
-    #[allow(dead_code)]
-    pub is_reference: bool,
     /// `&mut`, or a C++ reference to what is not `const`.
-    #[allow(dead_code)]
     pub is_mutable_reference: bool,
     /// `*args`, `**kwargs`, or a C++ pack.
-    #[allow(dead_code)]
     pub is_variadic: bool,
 }
 
@@ -114,9 +104,6 @@ pub(crate) struct Param {
 pub(crate) struct Record {
     pub name: Name,
     pub generics: Vec<Name>,
-    /// As in `Function`.
-    #[allow(dead_code)]
-    pub bounds: Vec<(Name, Type)>,
     pub bases: Vec<Name>,
     /// Decorators, attributes and derived traits: `dataclass`, `Serialize`, `prost.Message`.
     pub attributes: Vec<Name>,
@@ -141,7 +128,6 @@ pub(crate) struct Alias {
     pub name: Name,
     pub owner: Option<Name>,
     /// Its own parameters, without those of its owner.
-    #[allow(dead_code)]
     pub generics: Vec<Name>,
     /// The function in which alone it holds.
     pub scope: Option<Span>,
@@ -159,7 +145,6 @@ pub(crate) struct Constant {
     pub ty: Option<Type>,
     pub value: Option<Body>,
     /// `static mut`, or a C++ variable that is neither `const` nor `constexpr`.
-    #[allow(dead_code)]
     pub is_mutable: bool,
 }
 

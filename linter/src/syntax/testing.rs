@@ -63,11 +63,7 @@ pub(super) fn show_bounds(bounds: &[(Name, Type)]) -> Vec<String> {
 /// How each parameter is passed.
 pub(super) fn passing(function: &Function) -> Vec<String> {
     let marks = |param: &Param| {
-        let marks = [
-            (param.is_reference, "&"),
-            (param.is_mutable_reference, "mut"),
-            (param.is_variadic, "..."),
-        ];
+        let marks = [(param.is_mutable_reference, "mut"), (param.is_variadic, "...")];
         marks.into_iter().filter_map(|(holds, mark)| holds.then_some(mark)).collect()
     };
     function.params.iter().map(marks).collect()

@@ -13,7 +13,6 @@ use crate::ir::{
     Param, Record, Span, Type,
 };
 use crate::library::words::last_segment;
-use crate::syntax::generics::Generics;
 
 /// Macros of GoogleTest, Catch2, doctest and Boost.Test that open a test's body.
 fn opens_test(name: &str) -> bool {
@@ -121,14 +120,14 @@ impl Lowerer<'_> {
             if let Some(declarator) = parameter.field(Slot::Declarator) {
                 let Declared { name, ty, .. } = self.declared(parameter, Some(declarator));
                 if let Some(name) = name {
-                    generics.add_value(self.source(name).into(), known(ty));
+                    generics.add(self.source(name).into(), known(ty));
                 }
             } else if parameter.field(Slot::Type).is_none()
                 && let Some(name) =
                     parameter.child(Syntax::TypeName).filter(|it| it.slot() != Slot::DefaultType)
             {
                 let default = parameter.field(Slot::DefaultType).and_then(|ty| known(self.ty(ty)));
-                generics.add_type(self.source(name).into(), default);
+                generics.add(self.source(name).into(), default);
             }
         }
         let start = self.full_span(node).start;
@@ -232,8 +231,8 @@ impl Lowerer<'_> {
             .unwrap_or_default();
         let bases = node.child(Syntax::BaseClause).into_iter().flat_map(Node::named_children);
         let bases = bases.filter_map(|base| self.ty(base).name().map(Name::from)).collect();
-        let Generics { names: generics, bounds, .. } = self.scope.generics.clone();
-        let mut record = Record { name, generics, bounds, bases, ..Record::default() };
+        let generics = self.scope.generics.names.clone();
+        let mut record = Record { name, generics, bases, ..Record::default() };
         self.note_statement(node);
         let owner = Some(record.name.clone());
         let enter = |scope: &mut Scope| {
@@ -333,7 +332,6 @@ impl Lowerer<'_> {
             owner,
             role,
             generics: self.scope.generics.names.clone(),
-            value_generics: self.scope.generics.values.clone(),
             bounds: self.scope.generics.bounds.clone(),
             params: list.map(|list| self.parameters(list)).unwrap_or_default(),
             returns: known(trailing.map_or(declared.ty, |ty| self.ty(ty))),
@@ -399,7 +397,6 @@ impl Lowerer<'_> {
                 ty: known(declared.ty),
                 default: default.map(|value| self.detached(|lowerer| lowerer.expression(value))),
                 is_compile_time: false,
-                is_reference: declared.is_reference,
                 is_mutable_reference: declared.is_reference && !declared.is_const,
                 is_variadic: node.kind() == Syntax::VariadicParameter,
             }

@@ -150,10 +150,8 @@ fn templates_keep_their_defaults_and_numbers() {
     );
     let (function, record) = (&module.functions[0], &module.records[0]);
     assert_eq!(function.generics, ["I", "kBlock", "T", "kRows", "A"]);
-    assert_eq!(function.value_generics, ["kBlock", "kRows"]);
     assert_eq!(show_bounds(&function.bounds), ["I: unsigned int", "kBlock: int", "kRows: size_t"]);
-    assert_eq!(passing(function), ["", "&", "&mut", "&mut", "&", "&mut..."]);
-    assert_eq!(show_bounds(&record.bounds), ["I: unsigned int"]);
+    assert_eq!(passing(function), ["", "", "mut", "mut", "", "mut..."]);
     assert_eq!(show_type(record.fields[0].ty.as_ref().unwrap()), "Tile<float, 16, _>");
     assert!(module.aliases[0].generics.is_empty());
     assert_eq!(module.aliases[1].generics, ["T", "N"]);

@@ -41,7 +41,6 @@ impl Lowering<'_> {
             },
             attributes: attributes::names(attrs),
             generics: generics.names,
-            value_generics: generics.values,
             bounds: generics.bounds,
             params,
             has_receiver: matches!(signature.inputs.first(), Some(FnArg::Receiver(_))),
@@ -91,16 +90,13 @@ impl Lowering<'_> {
         };
         self.note_statement(&input.attrs, |_| span.to(ty.span));
         let is_compile_time = input.attrs.iter().any(|it| it.path().is_ident("comptime"));
-        let (is_reference, is_mutable_reference) = match &*input.ty {
-            syn::Type::Reference(reference) => (true, reference.mutability.is_some()),
-            _ => (false, false),
-        };
+        let is_mutable_reference =
+            matches!(&*input.ty, syn::Type::Reference(it) if it.mutability.is_some());
         Ok(Param {
             name,
             span,
             ty: Some(ty),
             is_compile_time,
-            is_reference,
             is_mutable_reference,
             ..Param::default()
         })

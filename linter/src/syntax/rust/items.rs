@@ -190,10 +190,9 @@ impl Lowering<'_> {
         attrs: &[Attribute],
         generics: &syn::Generics,
     ) -> Lowered<Record> {
-        let Generics { names: generics, bounds, .. } =
-            self.generics(Generics::default(), generics)?;
+        let generics = self.generics(Generics::default(), generics)?.names;
         let attributes = attributes::names(attrs);
-        Ok(Record { name: name(ident), generics, bounds, attributes, ..Record::default() })
+        Ok(Record { name: name(ident), generics, attributes, ..Record::default() })
     }
 
     fn record<'f>(

@@ -123,12 +123,8 @@ impl Lowering<'_> {
         let mut all = outer;
         for param in &own.params {
             match param {
-                syn::GenericParam::Type(it) => {
-                    all.add_type(name(&it.ident), self.traits(&it.bounds)?)
-                }
-                syn::GenericParam::Const(it) => {
-                    all.add_value(name(&it.ident), Some(self.ty(&it.ty)?))
-                }
+                syn::GenericParam::Type(it) => all.add(name(&it.ident), self.traits(&it.bounds)?),
+                syn::GenericParam::Const(it) => all.add(name(&it.ident), Some(self.ty(&it.ty)?)),
                 _ => {}
             }
         }
