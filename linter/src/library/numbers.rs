@@ -127,7 +127,7 @@ pub(super) const MODULES: Table<Library> = &[
     ("jax jax.numpy jax.lax flax.nnx", Library::Jax),
     ("tensorflow tensorflow.math tensorflow.dtypes tensorflow.nn", Library::TensorFlow),
     ("pyarrow pyarrow.compute", Library::Arrow),
-    ("triton.language", Library::Triton),
+    ("triton.language triton.experimental.gluon.language", Library::Triton),
     ("ctypes", Library::Standard),
 ];
 
@@ -164,7 +164,11 @@ pub(crate) fn container(path: &str) -> Option<Container> {
 pub(crate) fn library_member(path: &str) -> Option<(Library, &str)> {
     static LIBRARIES: Lookup<Library> = LazyLock::new(|| by_name(&[MODULES]));
     let (module, name) = path.rsplit_once('.')?;
-    Some((*LIBRARIES.get(module)?, name))
+    // Projects that run without Triton too import it through a module of their own.
+    let is_passed_on = || module.ends_with(".tl") && module.contains("triton");
+    let library =
+        LIBRARIES.get(module).copied().or_else(|| is_passed_on().then_some(Library::Triton));
+    Some((library?, name))
 }
 
 pub(crate) fn dtype(library: Option<Library>, name: &str) -> Option<Width> {
