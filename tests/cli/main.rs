@@ -14,3 +14,4 @@ mod scale;
 mod scratch;
 mod since;
 mod triage;
+mod upgrade;

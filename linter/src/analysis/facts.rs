@@ -7,6 +7,7 @@ use super::eval::Analysis;
 use super::hazard::Hazard;
 use super::kernels::{OverfullGrid, WrappingOffsets};
 use super::query::Query;
+use super::rank::Site;
 use super::resolve::{Arenas, Found, Resolver};
 use super::waits::{AtomicMisuse, Ranked, Spin};
 use super::{Assumptions, Subject};
@@ -19,6 +20,7 @@ pub struct Facts<'a> {
     pub(super) query: Query<'a>,
     /// Every function with a body, in source order.
     pub(super) functions: Vec<Rc<Analysis<'a>>>,
+    pub(super) sites: OnceCell<Vec<Site<'a>>>,
     pub(super) hazards: OnceCell<Vec<Hazard>>,
     pub(super) offsets: OnceCell<Vec<WrappingOffsets>>,
     pub(super) grids: OnceCell<Vec<OverfullGrid>>,
@@ -45,6 +47,7 @@ impl Facts<'_> {
         work(&Facts {
             query,
             functions,
+            sites: OnceCell::new(),
             hazards: OnceCell::new(),
             offsets: OnceCell::new(),
             grids: OnceCell::new(),

@@ -16,6 +16,7 @@ mod summary;
 mod support;
 #[cfg(test)]
 mod tests;
+mod ties;
 mod types;
 mod value;
 mod views;
@@ -30,13 +31,14 @@ pub(crate) use summary::Summary;
 pub(crate) use support::{Scope, Sighting, Support};
 pub use views::{kernels, sites};
 
+use crate::Span;
 use crate::domain::Given;
 pub use crate::domain::assumptions::{Assumptions, Quantity, Scale};
 pub use crate::domain::meaning::{Meaning, grouped};
 pub use crate::domain::width::{Library, Width};
 use crate::ir::Module;
 pub use crate::library::cues::Cues;
-use crate::report::{Confidence, Finding, Rule};
+use crate::report::{Confidence, Finding, Rule, Ties, Trace};
 use crate::syntax::Refusal;
 
 /// The analysis does no I/O: it asks this for other files.
@@ -94,8 +96,9 @@ type Found = (&'static Rule, Finding, Option<Support>);
 pub(crate) struct Checked {
     pub findings: Vec<Found>,
     pub sites: Vec<Sighting>,
-    /// In a file with suppressions, where a number can wrap, however low that is ranked.
-    pub candidates: Vec<crate::Span>,
+    pub ties: Ties,
+    /// Only in a file with suppressions.
+    pub traces: Vec<Trace>,
 }
 
 /// Runs the rules, and gives the sites of the scope too. Findings in test functions come out as `possible`.
@@ -111,18 +114,13 @@ pub(crate) fn check(
         .filter(|function| function.is_test)
         .map(|function| function.span)
         .collect();
-    let (mut findings, mut sites, candidates): (Vec<_>, _, _) = Facts::with(subject, |facts| {
+    let Checked { mut findings, mut sites, ties, traces } = Facts::with(subject, |facts| {
         facts.query.effort.verdict()?;
         let sites = scope.map_or(Vec::new(), |scope| facts.survey(scope));
-        let of = |rule: &'static Rule| {
-            (rule.check)(facts).into_iter().map(move |finding| {
-                let support = facts.support(rule.name, finding.span);
-                (rule, finding, support)
-            })
-        };
+        let findings = found_by(rules, facts);
         let has_suppressions = !subject.module.comments.is_empty();
-        let candidates = if has_suppressions { facts.candidate_spans() } else { Vec::new() };
-        Ok((rules.iter().copied().flat_map(of).collect(), sites, candidates))
+        let traces = if has_suppressions { facts.traces() } else { Vec::new() };
+        Ok(Checked { findings, sites, ties: facts.ties(), traces })
     })?;
     // A C++ function that an `#if` splits is lowered once for each branch.
     let mut seen = rustc_hash::FxHashSet::default();
@@ -137,7 +135,29 @@ pub(crate) fn check(
     for site in sites.iter_mut().filter(|site| tests.iter().any(|it| it.contains(site.span))) {
         site.confidence = site.confidence.min(Some(Confidence::Possible));
     }
-    Ok(Checked { findings, sites, candidates })
+    Ok(Checked { findings, sites, ties, traces })
+}
+
+/// What the rules would find if the file had only these sites, each given by its rule and span.
+pub(crate) fn check_only(
+    subject: Subject,
+    rules: &[&'static Rule],
+    is_wanted: impl Fn(&'static str, Span) -> bool,
+) -> Vec<Found> {
+    Facts::with(subject, |facts| {
+        facts.restrict_hazards(is_wanted);
+        found_by(rules, facts)
+    })
+}
+
+fn found_by(rules: &[&'static Rule], facts: &Facts) -> Vec<Found> {
+    let of = |rule: &'static Rule| {
+        (rule.check)(facts).into_iter().map(move |finding| {
+            let support = facts.support(rule.name, finding.span);
+            (rule, finding, support)
+        })
+    };
+    rules.iter().copied().flat_map(of).collect()
 }
 
 /// Describes the innermost integer at a byte offset.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::imports::Lowered;
+use super::leads::Leads;
 use super::locator::Locator;
 use super::provider::too_large;
 use super::settings::FileSettings;
@@ -13,7 +14,7 @@ use super::{MAX_FILE_BYTES, Project, SettingsError, survey};
 use crate::Language;
 use crate::analysis::{self, Assumptions, Insight, Scope};
 use crate::report::{
-    Confidence, Details, Diagnostic, Flow, HiddenBy, Position, Source, Suppressions,
+    Confidence, Details, Diagnostic, Flow, HiddenBy, Position, Source, Suppressions, Ties,
     UNUSED_SUPPRESSION, is_width_rule,
 };
 use crate::syntax::Tests;
@@ -54,6 +55,14 @@ impl std::fmt::Display for Skip {
 }
 
 type Checked = (FileReport, Details);
+
+/// A file's findings after its suppressions, and before the baseline.
+struct Found {
+    findings: Vec<Diagnostic>,
+    details: Details,
+    ties: Ties,
+    leads: Leads,
+}
 
 impl Project {
     /// Checks a file, excluded or not.
@@ -140,26 +149,34 @@ impl Project {
         }
         let tests = if reads_tests { Tests::Wanted } else { Tests::Unwanted };
         let lowered = Lowered::new(self, &source, read_in, tests).map_err(|it| Skip::File(it.0))?;
-        let (mut findings, mut details) = self.findings(&source, &lowered, &settings, scope)?;
+        let Found { mut findings, mut details, ties, leads } =
+            self.findings(&source, &lowered, &settings, scope)?;
         report.unparsed =
             lowered.own.module.unparsed.iter().min().map(|it| source.position(it.start));
         let flow = Flow::new(&source, &lowered.own.module);
-        let own = lowered.own.clone();
-        note_search(lowered.finish(&mut report));
 
         let baseline = self.folder_of(path).settings.clone().and_then(|it| self.baseline(&it));
         let has_run = |name: &str| settings.rules.iter().any(|rule| rule.name == name);
         if let Some(baseline) = baseline.map_err(Skip::Settings)? {
             Diagnostic::sort(&mut findings);
-            report.stale_baseline_sites =
-                baseline.cover(path, &mut findings, Some(&flow), settings.confidence, has_run);
+            report.stale_baseline_sites = baseline.cover(
+                path,
+                &mut findings,
+                Some(&flow),
+                &ties,
+                settings.confidence,
+                has_run,
+            );
             survey::mark_accepted(&mut details.sites, &findings, HiddenBy::Baseline);
         }
-        if scope.is_some() {
-            survey::mark_left_out(&mut details.sites, &settings, &own.module);
-            details.unread_kernels = survey::unread_kernels(&own.module);
-        }
         findings.retain(|finding| has_run(finding.rule.name));
+        let mut locator = Locator::new(self, &source, &lowered.own.module);
+        leads.retell(&mut findings, &mut details, lowered.subject(&settings), &mut locator);
+        if scope.is_some() {
+            survey::mark_left_out(&mut details.sites, &settings, &lowered.own.module);
+            details.unread_kernels = survey::unread_kernels(&lowered.own.module);
+        }
+        note_search(lowered.finish(&mut report));
         let unsure = findings.extract_if(.., |finding| finding.confidence < settings.confidence);
         details.left_out = unsure.filter(|finding| finding.hidden_by.is_none()).collect();
         report.baselined =
@@ -177,7 +194,7 @@ impl Project {
         lowered: &Lowered,
         settings: &FileSettings,
         scope: Option<Scope>,
-    ) -> Result<(Vec<Diagnostic>, Details), Skip> {
+    ) -> Result<Found, Skip> {
         let module = &lowered.own.module;
         let has_width_rule = settings.rules.iter().any(|rule| is_width_rule(rule.name));
         let mut rules = self.rules.clone();
@@ -185,7 +202,7 @@ impl Project {
             settings.rules.iter().any(|it| it.name == rule.name)
                 || has_width_rule && is_width_rule(rule.name)
         });
-        let analysis::Checked { findings: found, sites, candidates } =
+        let analysis::Checked { findings: found, sites, ties, traces } =
             analysis::check(lowered.subject(settings), &rules, scope)
                 .map_err(|it| Skip::File(it.0))?;
         let mut locator = Locator::new(self, source, module);
@@ -203,9 +220,10 @@ impl Project {
             survey::mark_found(&mut details.sites, &findings);
         }
 
-        let mut suppressions = Suppressions::new(source, module);
+        let leads = Leads::of(&findings);
+        let mut suppressions = Suppressions::new(source, module, &ties);
         suppressions.cover(&mut findings);
-        suppressions.excuse(&candidates);
+        suppressions.excuse(&traces);
         survey::mark_accepted(&mut details.sites, &findings, HiddenBy::Suppression);
         if let Some(rule) = settings.rules.iter().find(|rule| rule.name == UNUSED_SUPPRESSION) {
             let faults = suppressions.faults(&self.rules, &settings.rules).into_iter();
@@ -216,7 +234,7 @@ impl Project {
         if settings.is_test == Some(true) {
             findings.iter_mut().for_each(|finding| finding.confidence = Confidence::Possible);
         }
-        Ok((findings, details))
+        Ok(Found { findings, details, ties, leads })
     }
 
     pub(super) fn file_settings(&self, path: &Path) -> Result<FileSettings, SettingsError> {

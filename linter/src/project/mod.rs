@@ -8,6 +8,7 @@ mod check;
 mod discover;
 mod folder;
 mod imports;
+mod leads;
 mod listing;
 mod locator;
 mod memo;

@@ -16,6 +16,7 @@ mod site;
 mod source;
 mod statements;
 mod suppression;
+mod ties;
 mod tokens;
 
 pub use baseline::Baseline;
@@ -33,6 +34,7 @@ pub use site::{Showing, Site};
 pub use source::{ColumnUnit, Position, Source};
 pub(crate) use suppression::Suppressions;
 pub use suppression::UNUSED_SUPPRESSION;
+pub(crate) use ties::{Ties, Trace, TraceKind};
 
 /// The candidate that a misspelt word most likely stands for, if any is close.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

@@ -16,7 +16,7 @@ use crate::ir::{Body, Function, Macro, NodeId, Record};
 /// The largest bodies that are followed, in nodes.
 pub(crate) const HELPER_NODES: usize = 150;
 /// For code that runs on a device, fills in a record or has no declared types.
-const ROUTINE_NODES: usize = 800;
+pub(crate) const ROUTINE_NODES: usize = 800;
 const MAX_DEPTH: u8 = 3;
 
 impl<'a> Evaluator<'_, 'a> {

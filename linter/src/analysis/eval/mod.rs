@@ -28,7 +28,7 @@ mod unsigned;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use self::callees::{HELPER_NODES, takes};
+pub(crate) use self::callees::{HELPER_NODES, ROUTINE_NODES, takes};
 pub(crate) use self::context::CallSite;
 use self::device::Device;
 use self::loops::LoopContext;

@@ -52,24 +52,25 @@ impl<'a> Facts<'a> {
 
     /// The findings of the width rules, each with the other sites of its cause.
     pub fn hazards(&self) -> &[Hazard] {
-        self.hazards.get_or_init(|| self.hazards_among(&self.sites()))
+        self.hazards.get_or_init(|| self.hazards_among(|_| true))
     }
 
-    /// With the declarations that make them narrow.
-    pub(super) fn candidate_spans(&self) -> Vec<Span> {
-        let spans = |site: Site| {
-            let decided = site.verdict.candidate.result.decided.filter(|it| it.file.is_checked());
-            decided.map(|it| it.span).into_iter().chain([site.span])
-        };
-        self.sites().into_iter().flat_map(spans).collect()
+    /// Makes the hazards of these sites alone.
+    pub(super) fn restrict_hazards(&self, is_wanted: impl Fn(&'static str, Span) -> bool) {
+        self.hazards.get_or_init(|| self.hazards_among(|it| is_wanted(it.kind().rule(), it.span)));
     }
 
-    fn hazards_among(&self, sites: &[Site<'a>]) -> Vec<Hazard> {
-        self.grouped(sites.iter().filter(|it| it.verdict.is_shown()).cloned().collect())
+    fn hazards_among(&self, is_wanted: impl Fn(&Site) -> bool) -> Vec<Hazard> {
+        let shown = self.sites().iter().filter(|it| it.verdict.is_shown() && is_wanted(it));
+        self.grouped(shown.cloned().collect())
     }
 
     /// Every candidate, shown or not, in source order.
-    pub(super) fn sites(&self) -> Vec<Site<'a>> {
+    pub(super) fn sites(&self) -> &[Site<'a>] {
+        self.sites.get_or_init(|| self.judged_sites())
+    }
+
+    fn judged_sites(&self) -> Vec<Site<'a>> {
         let (query, sizer, callers) = (&self.query, self.sizer(), Callers::new(&self.query));
         let mut sites = Sites::new();
         let product = || self.functions.iter().filter(|it| !it.function.item.is_test);

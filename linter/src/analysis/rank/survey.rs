@@ -12,7 +12,6 @@ use crate::domain::{Given, Measure, Scale};
 impl<'a> Facts<'a> {
     pub(in crate::analysis) fn survey(&self, scope: Scope) -> Vec<Sighting> {
         let (sites, sizer) = (self.sites(), self.sizer());
-        self.hazards.get_or_init(|| self.hazards_among(&sites));
         let Scope::At(span) = scope else {
             let listed = sites.iter().filter(|it| it.verdict.is_shown() || has_room(&sizer, it));
             return listed.map(|site| self.sighting(&sizer, site)).collect();

@@ -9,7 +9,7 @@ use super::{Entry, code_of, shortened, statement_of};
 use crate::Span;
 use crate::report::digest::Digest;
 use crate::report::family::{family_of, is_width_rule};
-use crate::report::{Confidence, Diagnostic, Flow, Location, RelatedLocation, Role, Source};
+use crate::report::{Confidence, Diagnostic, Flow, Location, RelatedLocation, Role, Source, Ties};
 
 /// How many lines of a statement are tried, so that a long table costs no more than a call.
 const MAX_LINES: usize = 64;
@@ -35,6 +35,7 @@ impl<'a> Claims<'a> {
         entries: &'a [Entry],
         findings: &'a [Diagnostic],
         flow: Option<&Flow>,
+        ties: &Ties,
         shown_from: Confidence,
     ) -> Self {
         let unhidden = findings.iter().enumerate().filter(|(_, it)| it.hidden_by.is_none());
@@ -55,12 +56,14 @@ impl<'a> Claims<'a> {
         // may give to another rule or report on another line. The closest kinds of match go first.
         let Some(first) = findings.first() else { return claims };
         let lines = Lines(&first.location.source);
+        let unmatched = claims.open.clone();
         let shown = claims.open.partition_point(|site| site.finding.confidence >= shown_from);
         let unshown = claims.open.split_off(shown);
         for more in [Vec::new(), unshown] {
             claims.open.extend(more);
             claims.pair_lines(lines, Reach::Function);
             claims.pair_within_statements(lines);
+            claims.pair_insides(lines, ties);
             claims.pair_by_links(lines, |site| {
                 let related = site.finding.related_here().filter(|it| it.role != Role::Site);
                 related.filter_map(move |RelatedLocation { location, .. }| {
@@ -74,7 +77,39 @@ impl<'a> Claims<'a> {
             let linked = flow.flat_map(move |it| it.sharing_a_source(site.place.span.start));
             linked.map(move |statement| (&site.place.function, statement))
         });
+        claims.spread(&unmatched, lines, ties);
         claims
+    }
+
+    /// Such an entry stood for a whole computation, of which today's analysis may list each step,
+    /// or each call. So what is part of one with a site that it accepts is accepted too.
+    fn spread(&mut self, unmatched: &[Site<'a>], lines: Lines, ties: &Ties) {
+        let parts = |site: &Site| {
+            let (span, tie) = (site.place.span, ties.get(&site.place.span));
+            let statement =
+                lines.statement_at(span.start).map(|it| Part::Statement(site.index, it));
+            let arithmetic =
+                Part::Arithmetic(site.family(), tie.and_then(|it| it.inside).unwrap_or(span));
+            let tensors = tie.into_iter().flat_map(|it| &it.tensors).map(|it| Part::Tensor(*it));
+            let term =
+                tie.and_then(|it| it.narrowed).map(|it| Part::Arithmetic(site.family(), it.1));
+            tensors.chain(statement).chain(term).chain([arithmetic])
+        };
+        let is_accepted = |site: &&Site| self.accepted.contains(&(site.index, site.place.span));
+        let known: FxHashSet<_> = unmatched.iter().filter(is_accepted).flat_map(parts).collect();
+        let joined = self.open.extract_if(.., |site| parts(site).any(|it| known.contains(&it)));
+        self.accepted.extend(joined.map(|site| (site.index, site.place.span)));
+    }
+
+    /// A site in a helper is now reported where the helper is called.
+    fn pair_insides(&mut self, lines: Lines, ties: &Ties) {
+        self.pair(
+            |it| lines.key_of(it, Reach::File),
+            |site| {
+                let inside = ties.get(&site.place.span).and_then(|it| it.inside);
+                inside.map(|it| (None, site.family(), lines.digest(lines.at(it.start))))
+            },
+        );
     }
 
     fn pair_statements(&mut self, reach: Reach) {
@@ -167,6 +202,16 @@ impl Site<'_> {
     fn family(self) -> &'static str {
         family_of(self.finding.rule.name)
     }
+}
+
+/// What two sites of one computation share.
+#[derive(PartialEq, Eq, Hash)]
+enum Part {
+    /// In the finding with this index.
+    Statement(usize, Span),
+    /// Under this family of rules.
+    Arithmetic(&'static str, Span),
+    Tensor(u64),
 }
 
 /// Where an entry may find its site.

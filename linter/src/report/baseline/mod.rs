@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::digest::Digest;
-use super::{Confidence, Diagnostic, Flow, HiddenBy, Location};
+use super::{Confidence, Diagnostic, Flow, HiddenBy, Location, Ties};
 use crate::project::absolute;
 
 const VERSION: u32 = 1;
@@ -136,7 +136,7 @@ impl Baseline {
             return 0;
         };
         let before = findings.len();
-        self.cover(&path, findings, None, Confidence::Possible, |_| false);
+        self.cover(&path, findings, None, &Ties::default(), Confidence::Possible, |_| false);
         findings.retain(|finding| finding.hidden_by != Some(HiddenBy::Baseline));
         Diagnostic::sort(findings);
         before - findings.len()
@@ -148,12 +148,13 @@ impl Baseline {
         path: &Path,
         findings: &mut [Diagnostic],
         flow: Option<&Flow>,
+        ties: &Ties,
         shown_from: Confidence,
         has_run: impl Fn(&str) -> bool,
     ) -> usize {
         let Some(key) = self.key(path) else { return 0 };
         let Claims { entries, accepted, .. } =
-            Claims::settle(&self.files[key], findings, flow, shown_from);
+            Claims::settle(&self.files[key], findings, flow, ties, shown_from);
         let stale = entries.iter().filter(|(entry, _)| has_run(&entry.rule));
         let stale = stale.map(|&(_, left)| left).fold(0, usize::saturating_add);
         for (index, finding) in findings.iter_mut().enumerate() {

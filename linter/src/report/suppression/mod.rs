@@ -9,8 +9,8 @@ use rustc_hash::FxHashSet;
 use scope::{Layout, Scope, has_blank_line};
 
 use super::{
-    Confidence, Diagnostic, Edit, Finding, Fix, HiddenBy, Role, Rule, Safety, Source, find_rule,
-    is_width_rule,
+    Confidence, Diagnostic, Edit, Finding, Fix, HiddenBy, Role, Rule, Safety, Source, Ties, Trace,
+    TraceKind, find_rule, is_width_rule,
 };
 use crate::Span;
 use crate::ir::Module;
@@ -21,6 +21,7 @@ pub const UNUSED_SUPPRESSION: &str = "unused-suppression";
 pub(crate) struct Suppressions<'a> {
     source: &'a Source,
     module: &'a Module,
+    ties: &'a Ties,
     all: Vec<Suppression>,
 }
 
@@ -43,12 +44,18 @@ struct Anchor {
 }
 
 impl Anchor {
-    fn all_of((index, finding): (usize, &Diagnostic)) -> impl Iterator<Item = Self> {
+    fn all_of((index, finding): (usize, &Diagnostic), ties: &Ties) -> impl Iterator<Item = Self> {
         let declarations = (finding.related_here().filter(|it| it.role == Role::Declaration))
             .map(|related| (related.location.span.start, None));
         let sites = finding.sites().map(|site| (site.span.start, Some(site.span)));
-        let rule = finding.rule.name;
-        sites.chain(declarations).map(move |(offset, site)| Self {
+        let insides = (finding.sites())
+            .filter_map(|site| Some((ties.get(&site.span)?.inside?.start, Some(site.span))));
+        let own = sites.chain(insides).chain(declarations).map(|it| (finding.rule.name, it));
+        let terms = finding.sites().filter_map(|site| {
+            let (rule, term) = ties.get(&site.span)?.narrowed?;
+            Some((rule, (term.start, Some(site.span))))
+        });
+        own.chain(terms).map(move |(rule, (offset, site))| Self {
             rule,
             offset,
             finding: index,
@@ -58,7 +65,7 @@ impl Anchor {
 }
 
 impl<'a> Suppressions<'a> {
-    pub fn new(source: &'a Source, module: &'a Module) -> Self {
+    pub fn new(source: &'a Source, module: &'a Module, ties: &'a Ties) -> Self {
         let text = source.text();
         let layout = Layout::new(source, module);
         // A front end may count the line end as part of a comment.
@@ -87,12 +94,13 @@ impl<'a> Suppressions<'a> {
                 all.push(Suppression { directive, scope, ends_block, is_used });
             }
         }
-        Self { source, module, all }
+        Self { source, module, ties, all }
     }
 
     /// Hides the findings, or those of their sites, that are covered.
     pub fn cover(&mut self, findings: &mut [Diagnostic]) {
-        let mut anchors: Vec<_> = findings.iter().enumerate().flat_map(Anchor::all_of).collect();
+        let anchors = findings.iter().enumerate().flat_map(|it| Anchor::all_of(it, self.ties));
+        let mut anchors: Vec<_> = anchors.collect();
         anchors.sort_unstable_by_key(|anchor| (anchor.rule, anchor.offset));
         let mut covered = FxHashSet::default();
         for Suppression { directive, scope, is_used, .. } in &mut self.all {
@@ -117,20 +125,25 @@ impl<'a> Suppressions<'a> {
         }
     }
 
-    /// A suppression of a number that can wrap stays in use, even where that is no longer shown.
-    pub fn excuse(&mut self, candidates: &[Span]) {
-        let mut starts: Vec<_> = candidates.iter().map(|span| span.start).collect();
-        starts.sort_unstable();
-        let holds = |span: &Span| {
-            starts
-                .get(starts.partition_point(|it| *it < span.start))
-                .is_some_and(|it| *it < span.end)
+    /// A suppression stays in use while its code is as narrow as it was, whatever is shown of that.
+    /// One for a whole file would then never go, so it needs something of its kind that can wrap.
+    pub fn excuse(&mut self, traces: &[Trace]) {
+        use TraceKind::*;
+        let holds = |kind, span: &Span| {
+            let index = |offset| traces.partition_point(|it| *it < Trace { kind, offset });
+            index(span.start) < index(span.end)
         };
         for Suppression { directive, scope, is_used, .. } in &mut self.all {
-            let has_candidate = scope.owners.iter().chain(&scope.header).any(holds);
             for (name, is_used) in directive.rules.iter().zip(is_used) {
-                let rule = &self.source.text()[name.range()];
-                *is_used |= has_candidate && (is_width_rule(rule) || rule == "grid-limit");
+                let kinds: &[_] = match &self.source.text()[name.range()] {
+                    "grid-limit" => &[Grid],
+                    rule if !is_width_rule(rule) => &[],
+                    _ if !directive.is_for_file => &[Host, Kernel, Narrow],
+                    "kernel-offset" => &[Kernel],
+                    _ => &[Host],
+                };
+                let mut reach = scope.owners.iter().chain(&scope.header);
+                *is_used |= reach.any(|span| kinds.iter().any(|&kind| holds(kind, span)));
             }
         }
     }

@@ -33,7 +33,8 @@ impl Suppressions<'_> {
         let of_width = || findings.iter().enumerate().filter(|(_, it)| is_width_rule(it.rule.name));
         let flow = Flow::new(self.source, self.module);
 
-        let anchors = Anchors::new(of_width().flat_map(Anchor::all_of));
+        let all = || of_width().flat_map(|it| Anchor::all_of(it, self.ties));
+        let anchors = Anchors::new(all());
         let notes = Anchors::new(of_width().flat_map(|(index, finding)| {
             let notes = finding.related_here().filter(|it| it.role == Role::Note);
             notes.map(move |note| Anchor::of_lead(index, finding, note.location.span.start))
@@ -53,8 +54,7 @@ impl Suppressions<'_> {
 
         // Or for one site which feeds its statement or is fed by it: the surest, of its own
         // rule if it can be, and then the nearest.
-        let sites =
-            Anchors::new(of_width().flat_map(Anchor::all_of).filter(|it| it.site.is_some()));
+        let sites = Anchors::new(all().filter(|it| it.site.is_some()));
         for (name, reach, is_used) in idle.into_iter().filter(|(.., is_used)| !**is_used) {
             let linked: Vec<_> = reach.iter().flat_map(|it| flow.in_line_with(it.start)).collect();
             let rank = |it: &&Anchor| (Reverse(findings[it.finding].confidence), it.rule != name);
