@@ -59,6 +59,19 @@ fn what_a_triton_loop_or_branch_carries_has_one_type() {
 }
 
 #[test]
+fn loaded_data_is_never_cast() {
+    triton(&["row = T.program_id(0)\n a = T.load(x + cols)\n b = T.load(y + cols)\n \
+              T.store(x + «row→T.cast(row, T.int64)» * hidden + cols, T.maximum(a * b, 0) + T.exp(a * b))"]);
+}
+
+#[test]
+fn a_wide_offset_may_be_transposed() {
+    triton(&[
+        "row = T.program_id(0)\n at = «row→T.cast(row, T.int64)» * hidden + cols[:, None]\n T.store(x + at, 0)\n T.store(y + at.T, 0)",
+    ]);
+}
+
+#[test]
 fn a_narrow_variable_is_widened_with_its_product() {
     cuda(&[
         "int row = blockIdx.x; const «int→int64_t» at = «row→static_cast<int64_t>(row)» * hidden; x[at] = 0;",

@@ -12,11 +12,11 @@ mod triton;
 
 use self::tree::Tree;
 use super::Facts;
-use super::candidates::{Candidate, Step};
+use super::candidates::{Candidate, Sinks, Step};
 use super::hazard::HazardKind;
 use super::rank::Site;
 use crate::Language;
-use crate::report::Edit;
+use crate::report::{Confidence, Edit};
 
 /// What can be done about all the sites of one hazard.
 #[derive(Clone, Debug)]
@@ -69,25 +69,40 @@ impl Remedy {
     }
 }
 
-/// `named` are the sites that the finding shows. A kernel's less likely ones, in `group`, are mended
-/// with them where they can be, and otherwise go on being reported.
+/// `named` are the sites that the finding shows. A kernel's less likely ones, the rest of `group`
+/// and those that reach no pointer, are mended where they can be, and otherwise go on being reported.
 pub(super) fn remedy<'a>(
     facts: &Facts<'a>,
     kind: HazardKind,
     named: &[&Site<'a>],
     group: &[Site<'a>],
 ) -> Remedy {
-    let has_more = kind == HazardKind::KernelOffset && group.len() > named.len();
-    match has_more.then(|| of_all(facts, kind, &Vec::from_iter(group))) {
-        None | Some(Remedy::Unknown) => of_all(facts, kind, named),
-        Some(remedy) => remedy,
+    if kind != HazardKind::KernelOffset {
+        return of_all(facts, kind, named);
     }
+    let confidence = |site: &Site| site.verdict.rank().confidence.min(Some(Confidence::Likely));
+    let is_needed = |site: &&Site| {
+        site.verdict.candidate.uses().sinks.has(Sinks::ADDRESS)
+            || group.first().is_some_and(|lead| confidence(site) == confidence(lead))
+    };
+    let needed = named.iter().copied().filter(is_needed).collect();
+    let mut choices: Vec<Vec<_>> = vec![group.iter().collect(), named.into(), needed];
+    choices.dedup_by_key(|sites| sites.len());
+    let mut remedies = choices.iter().map(|sites| of_all(facts, kind, sites));
+    remedies.find(|it| !matches!(it, Remedy::Unknown)).unwrap_or(Remedy::Unknown)
 }
 
 /// Only where every site can be mended.
 fn of_all<'a>(facts: &Facts<'a>, kind: HazardKind, sites: &[&Site<'a>]) -> Remedy {
     let candidates: Vec<_> = sites.iter().map(|site| &site.verdict.candidate).collect();
-    let is_in_place = sites.iter().all(|site| site.span == site.verdict.candidate.span)
+    // An argument that a function of this file narrows is reported at the call, and mended inside.
+    let is_at_hand = |site: &&Site| {
+        let candidate = &site.verdict.candidate;
+        let is_checked_inside =
+            facts.language() == Language::Rust && candidate.narrows_an_argument();
+        site.span == candidate.span || is_checked_inside
+    };
+    let is_in_place = sites.iter().all(is_at_hand)
         && candidates.iter().all(|it| it.file.is_checked() && !it.width().is_float());
     let is_on_device = candidates.iter().any(|it| it.is_device);
     let remedy = match (facts.language(), kind) {

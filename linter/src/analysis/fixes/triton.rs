@@ -45,6 +45,7 @@ impl<'a> Spread<'_, 'a> {
         match body.kind(parent) {
             Kind::Index { base, .. } if *base == node => self.mark(parent, level),
             Kind::Field { name, .. } if name == "shape" => {}
+            Kind::Field { name, .. } if name == "T" => self.mark(parent, level),
             Kind::Field { name, .. } => {
                 let call = tree.parent(parent)?;
                 matches!(body.kind(call), Kind::Call { callee, .. } if *callee == parent)
@@ -93,6 +94,8 @@ impl<'a> Spread<'_, 'a> {
                 let is_lost = level == Level::Needed && self.tree.value(call).is_narrow();
                 (!is_bitcast && !is_lost).then_some(())?
             }
+            // Outside its tuples, only the base can be wide.
+            "make_block_ptr" => {}
             "cdiv" => self.mark(call, level.min(Level::Wide)),
             _ if is_listed(PROMOTE, name) => self.mark(call, level),
             _ => is_listed(ACCEPT, name).then_some(())?,

@@ -3,12 +3,12 @@
 use super::evidence::Sign;
 use super::judge::{HOLDS_AS_GIVEN, Verdict};
 use super::sizing::Sizer;
-use crate::analysis::candidates::{Sinks, Step};
+use crate::analysis::candidates::{Candidate, Sinks, Step};
 use crate::analysis::value::Form;
-use crate::domain::Library;
 use crate::domain::Measure::*;
 use crate::domain::measure::{Basis, Extent};
-use crate::domain::size::Shape;
+use crate::domain::size::{Origin, Shape};
+use crate::domain::{Doubt, Library};
 use crate::library::words::mentions;
 
 /// The uses in which a wrapped number does harm, or may come to.
@@ -100,7 +100,7 @@ impl<'a> Sizer<'_, 'a> {
             }
             _ if candidate.is_device
                 && !sinks.has(Sinks::ADDRESS)
-                && !(is_handed_on && verdict.has(Sign::Passes))
+                && !(is_handed_on && verdict.has(Sign::Passes) && !may_be_float(candidate))
                 && !(candidate.step == Step::Total
                     && sinks.has(Sinks::FIELD)
                     && estimate.extent() == Extent::Whole) =>
@@ -208,4 +208,12 @@ pub(super) fn is_chosen(Verdict { candidate, estimate, .. }: &Verdict) -> bool {
         }
         Some(_) => is_sizeable && is_said,
     }
+}
+
+/// What a kernel reads from a tensor of unknown dtype, or keeps in a template's type, is mostly data.
+fn may_be_float(Candidate { result, operands, .. }: &Candidate) -> bool {
+    let is_loaded =
+        || result.size.iter().flat_map(|it| it.dimensions()).any(|it| it.origin == Origin::Loaded);
+    let doubts = [result.doubt, operands[0].doubt];
+    doubts.contains(&Some(Doubt::Generic)) || (doubts != [None; 2] && is_loaded())
 }
