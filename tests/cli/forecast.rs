@@ -98,6 +98,66 @@ fn a_width_is_what_the_launch_says_it_is() {
 }
 
 #[test]
+fn dimensions_are_read_by_each_other_and_by_their_tensor() {
+    let (rows, scores) = ("batch-tokens * hidden", "batch-tokens * sequence * heads");
+    for (address, formula) in [
+        ("out + pid_batch * stride_ob", rows),
+        ("out + row * row_length", rows),
+        ("out + pid * seq_len * hidden_size", rows),
+        ("out + pid_batch * q_len * num_heads * d", "batch-tokens * heads * head-dim"),
+        ("lse + pid_batch * stride_b", "batch-tokens * heads"),
+        ("out + pid_batch * stride_deltab", "batch-tokens * heads"),
+        ("attn + pid_batch * stride_b", scores),
+        ("slot_tokens + pid_batch * stride_b", "batch-tokens"),
+        ("probs + row * d", "batch-tokens * vocabulary"),
+        ("out + row * topK", "batch-tokens * top-k"),
+        ("out + (pid_batch * channels + c) * height * width", "tensor-elements"),
+        // These stay unknown, under a name that `symbols` can set.
+        ("states + pid_batch * stride_b", "batch * stride_b"),
+        ("out + row * stride_deltam", "batch-tokens * stride_deltam"),
+        ("out + row * EXPAND_K", "batch-tokens * EXPAND_K"),
+    ] {
+        let is_id = |name: &&str| name.starts_with("pid") || *name == "row";
+        let names = address.split(['+', '*', '(', ')', ' ']).filter(|it| !it.is_empty());
+        let (id, parameters): (Vec<_>, Vec<_>) = names.partition(is_id);
+        let code = format!(
+            "import triton\nimport triton.language as tl\n@triton.jit\ndef fill({}):\n    \
+             {} = tl.program_id(0)\n    tl.store({address} + tl.arange(0, 8), 0)\n",
+            parameters.join(", "),
+            id[0]
+        );
+        let found = sites(&Scratch::with(&[("a.py", &code)]), "");
+        assert_eq!(found.first().map(|it| &it["formula"]), Some(&json!(formula)), "{address}");
+    }
+}
+
+#[test]
+fn no_sequence_is_longer_than_its_batch() {
+    let code = "__global__ void fill(float* scores, int n_heads, int seq_len) {\n\
+        int row = blockIdx.x; scores[row * n_heads * seq_len] = 0; }";
+    let project = Scratch::with(&[("a.cu", code)]);
+    let point = |sequence| {
+        outlook(&project, &format!("--scale heads=32 --scale sequence={sequence}"))[0][2].clone()
+    };
+    assert_eq!([point("1Ki"), point("128Ki")], [65_537, 8193]);
+}
+
+#[test]
+fn a_count_of_elements_is_read_by_what_it_is_multiplied_by() {
+    let head = "import triton\nimport triton.language as tl\n@triton.jit\n";
+    let by_rows = "def fill(y, stride):\n    tl.store(y + tl.program_id(0) * stride + tl.arange(0, 8), 0)\n\
+        def launch(y, z):\n    fill[(z.numel() // z.shape[-1],)](y, y.stride(0))\n";
+    let by_ids = "def fill(y, ids, n_elements, hidden, BLOCK: tl.constexpr):\n    \
+        rows = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)\n    \
+        tl.store(y + rows * hidden, tl.load(ids + rows, mask=rows < n_elements))\n";
+    for (code, status) in [(by_rows, "breaks"), (by_ids, "holds")] {
+        let project = Scratch::with(&[("a.py", &format!("{head}{code}"))]);
+        let found = sites(&project, "--scale batch-tokens=8Ki");
+        assert!(!found.is_empty() && found.iter().all(|it| it["status"] == status), "{found:?}");
+    }
+}
+
+#[test]
 fn a_widened_offset_is_not_listed() {
     let code = KERNEL.replace("program_id(0)", "program_id(0).to(tl.int64)");
     assert_eq!(outlook(&Scratch::with(&[("a.py", &code)]), ""), json!([]));

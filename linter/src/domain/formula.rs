@@ -85,6 +85,18 @@ impl Symbol {
         self.basis.in_words()
     }
 
+    /// Its amount when what grows has that one. No sequence is longer than its batch.
+    fn amount_at(&self, grown: &Growing, amount: f64) -> f64 {
+        let is_part = self.key == Measure::Sequence.key()
+            && Some(grown.as_str()) == Measure::BatchTokens.key()
+            && !self.is_divisor;
+        match self.pace(grown) {
+            Some(now) => self.amount / now * amount,
+            None if is_part => self.amount.min(amount),
+            None => self.amount,
+        }
+    }
+
     /// The amount of what grows, if this grows with it.
     fn pace(&self, Growing(grown): &Growing) -> Option<f64> {
         let is_own = self.key == Some(grown)
@@ -131,13 +143,12 @@ impl Formula {
     /// The least amount of what grows at which the size passes the limit. `None` if it does not
     /// grow with it, never gets there, or has another dimension of unknown size.
     pub fn breaks_at(&self, grown: &Growing) -> Option<u64> {
-        let at = |amount: u64| {
-            self.value(|it| it.pace(grown).map_or(it.amount, |now| it.amount / now * amount as f64))
-        };
+        let at = |amount: u64| self.value(|it| it.amount_at(grown, amount as f64));
         let breaks = |amount| at(amount) as i128 > self.limit;
         let (mut low, mut high) = (0, 1_u64 << 62);
         let is_open = self.unknowns().any(|symbol| symbol.pace(grown).is_none());
-        if is_open || at(high) <= at(1) || !breaks(high) {
+        let grows = self.factors.iter().any(|symbol| symbol.pace(grown).is_some());
+        if is_open || !grows || at(high) <= at(1) || !breaks(high) {
             return None;
         }
         while high - low > 1 {

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::{Table, by_name, words};
+use crate::domain::Measure;
 
 type Lookup<T> = LazyLock<FxHashMap<&'static str, T>>;
 
@@ -130,12 +131,30 @@ pub(crate) const SMALL_BUFFERS: &[&str] = &["SharedMemory.", "Shared.", "Array."
 pub(crate) fn names_activations(tensor: &str) -> bool {
     const WORDS: &str = "in inp input inputs out output outputs src dst dest hidden residual res act \
         query key value gate up grad grads vals data ptr ptrs pointer base row dout dinput dresidual \
-        dinp qkv activations logits recv send";
+        dinp qkv activations logits recv send vec";
     let is_letter =
         |word: &str| word.len() == 1 || (word.len() == 2 && word.starts_with(['d', 'D']));
     let is_plain = |word| is_letter(word) || words::mentions(word, WORDS);
     // Weights have no rows of tokens, and a state-space model's `dt` has one number for each head.
     words::split(tensor).all(is_plain) && !words::mentions(tensor, "w dw dt")
+}
+
+/// What a tensor that is not of the model's width holds for each token, by its name.
+pub(crate) fn axes_per_token(tensor: &str) -> Option<&'static [Measure]> {
+    let last = words::split(tensor).rfind(|word| !words::mentions(word, "ptr ptrs base"))?;
+    let is = |names| words::mentions(last, names);
+    match () {
+        _ if is("tokens positions pos") => Some(&[]),
+        _ if is("lse delta") => Some(&[Measure::Heads]),
+        _ if is("attn qk") => Some(&[Measure::Heads, Measure::Sequence]),
+        _ => None,
+    }
+}
+
+/// The same, for the tensor in a stride's name, whose last letter may be the axis: `stride_deltab`.
+pub(crate) fn axes_of_stride(stride: &str) -> Option<&'static [Measure]> {
+    let stems = words::split(stride).flat_map(|word| [word, &word[..word.len() - 1]]);
+    stems.filter_map(axes_per_token).find(|axes| *axes == [Measure::Heads])
 }
 
 /// Kernel languages within Python that are not read: the module, the name, and whether a kernel has

@@ -10,6 +10,8 @@ pub(crate) struct Factor<'a> {
     /// What the code calls it, and the tensor or collection that it measures.
     pub name: &'a str,
     pub of: &'a str,
+    /// The stride that it is taken to be an inner axis of.
+    pub stride: &'a str,
     /// A large but common size, and the most that is heard of.
     pub usual: f64,
     pub utmost: f64,

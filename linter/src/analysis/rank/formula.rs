@@ -2,12 +2,13 @@
 
 use super::estimate::{Estimate, Factor};
 use super::{Sizer, Verdict};
-use crate::analysis::candidates::Sinks;
+use crate::analysis::candidates::{Sinks, Step};
 use crate::domain::Measure::{self, *};
 use crate::domain::formula::{Formula, Symbol};
 use crate::domain::measure::{Basis, Extent};
 use crate::domain::size::{Shape, Size};
-use crate::library::kernels::names_activations;
+use crate::library::vocabulary::Wording;
+use crate::library::words::{self, mentions};
 
 /// How far into a product its sums are looked for.
 const MAX_DEPTH: u8 = 8;
@@ -18,57 +19,14 @@ impl<'a> Sizer<'_, 'a> {
         let has_inner_index = candidate.uses().sinks.has(Sinks::PLUS_INDEX)
             || candidate.result.size.is_some_and(|size| self.sums_axes(size, MAX_DEPTH));
         let is_filled = has_inner_index && estimate.dimensions().any(|it| it.is_index);
-        let estimate = match candidate.uses().addresses {
-            [] => estimate.clone(),
-            all => {
-                self.as_offset(estimate.clone(), all.iter().any(|it| names_activations(it.tensor)))
+        let estimate = match candidate.step {
+            Step::Grid(_) => self.as_grid(estimate.clone()),
+            _ if candidate.is_device || !candidate.uses().addresses.is_empty() => {
+                self.as_offset(estimate.clone(), candidate.uses().addresses)
             }
+            _ => estimate.clone(),
         };
         Formula { is_filled, ..self.formula(&estimate, candidate.limit()) }
-    }
-
-    /// Reads the dimensions of an offset by each other, and by the tensor that it points into.
-    fn as_offset(&self, mut all: Estimate<'a>, is_of_activations: bool) -> Estimate<'a> {
-        let read = |all: &mut Estimate<'a>, measure, test: &dyn Fn(&Factor) -> bool| {
-            if !all.has(measure)
-                && let Some(it) = all.take(|it| it.basis < Basis::Origin && test(it))
-            {
-                all.factors.push(self.rekind(it, measure, Basis::Guess));
-            }
-        };
-        let is_open = |it: &Factor, names: &str| {
-            it.measure.key().is_none() && names.split(' ').any(|name| name == it.name)
-        };
-        if all.has(Sequence) && !all.has(BatchTokens) {
-            read(&mut all, Batch, &|it| is_open(it, "B batch batch_size"));
-            all = self.settled(all);
-        }
-        let has_rows = all.has(BatchTokens) || all.has(Sequence);
-        if has_rows {
-            read(&mut all, Heads, &|it| is_open(it, "H"));
-        }
-        if all.has(Heads) {
-            read(&mut all, HeadDim, &|it| matches!(it.name, "D" | "K" | "V" | "dim"));
-        } else if has_rows {
-            read(&mut all, Hidden, &|it| is_open(it, "C N"));
-        }
-        // Only rows are multiplied by nothing but the width of a row.
-        let is_width = |it: &&Factor| matches!(it.measure, Hidden | Vocabulary | Heads | HeadDim);
-        let others = all.factors.len() - all.dimensions().filter(is_width).count();
-        let is_row = all.has(Hidden) || all.has(Vocabulary) || all.has(Heads);
-        if is_of_activations && is_row && others == 1 {
-            read(&mut all, BatchTokens, &|it| {
-                it.is_index && matches!(it.measure, Unknown | Blocks | Length)
-            });
-            all.marks.is_loaded = false;
-        }
-        // An outer stride is the model's width only in a tensor of activations.
-        if !is_of_activations && !all.has(Experts) {
-            let is_stride = |it: &&mut Factor| it.axis.is_some() && it.measure == Hidden;
-            let strides = all.factors.iter_mut().filter(is_stride);
-            strides.filter(|it| it.basis == Basis::Guess).for_each(|it| it.basis = Basis::Nothing);
-        }
-        all
     }
 
     pub fn formula(&self, estimate: &Estimate, limit: i128) -> Formula {
@@ -136,6 +94,10 @@ fn is_misread(factor: &Factor, before: &[Factor], all: &Estimate) -> bool {
             all.only().is_none() && factor.basis < Basis::Settings && has(&[BatchTokens, Batch])
         }
         _ if factor.basis > Basis::Guess => false,
+        // The `K` of `EXPAND_K` is a tile's.
+        BatchTokens | Hidden if is_lettered_constant(factor.name) => true,
+        // The usual layout of a matrix says less than a name for something else.
+        BatchTokens | Hidden if mentions(factor.name, "kernel split splits") => true,
         // A row has one width.
         Hidden => has(&[Heads, HeadDim, Intermediate, Vocabulary]),
         Vocabulary => has(&[Heads, HeadDim]),
@@ -143,4 +105,11 @@ fn is_misread(factor: &Factor, before: &[Factor], all: &Estimate) -> bool {
         BatchTokens => factor.is_index && all.marks.is_loaded,
         _ => false,
     }
+}
+
+/// Whether it is in capitals, and has several words but none for a thing.
+fn is_lettered_constant(name: &str) -> bool {
+    !name.contains(|it: char| it.is_lowercase() || it == '*')
+        && words::split(name).nth(1).is_some()
+        && Wording::of(name).thing().is_none()
 }

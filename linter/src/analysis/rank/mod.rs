@@ -7,6 +7,7 @@ mod evidence;
 mod formula;
 mod grouping;
 mod judge;
+mod layouts;
 mod meanings;
 mod priors;
 mod refusals;

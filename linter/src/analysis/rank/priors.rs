@@ -24,6 +24,7 @@ impl<'a> Sizer<'_, 'a> {
             basis,
             name: "",
             of: "",
+            stride: "",
             usual,
             utmost,
             ceiling: f64::INFINITY,
@@ -205,6 +206,8 @@ impl<'a> Sizer<'_, 'a> {
             {
                 false
             }
+            // The `bs` of `pid_bs` may be batch times sequence.
+            _ if guess.measure == Batch && lead.name.contains(" * ") => false,
             // An offset is named for the axis that it steps along, not for how far it gets.
             _ if is_index && own.dimensions().count() > 1 && !own.marks.is_total => {
                 is_unknown && guess.measure.extent() == Extent::Whole
@@ -307,6 +310,11 @@ impl<'a> Sizer<'_, 'a> {
 
     /// A stride spans the axes inside that of the index which it is multiplied by.
     fn resolve_stride(&self, all: &mut Estimate<'a>, stride: Factor<'a>) {
+        // The rows of `numel / width`, times the stride of a row, are the elements again.
+        if let [Factor { measure: Elements, .. }, Factor { is_divisor: true, .. }] = all.factors[..]
+        {
+            return all.factors.truncate(1);
+        }
         let index = all
             .take(|it| it.is_index)
             .or_else(|| all.take(|it| it.measure.extent() >= Extent::Open));
@@ -333,6 +341,7 @@ impl<'a> Sizer<'_, 'a> {
             let name = if inner.len() == 1 { stride.name } else { "" };
             all.factors.push(Factor {
                 name,
+                stride: stride.name,
                 axis: Some(index.measure),
                 ..self.rekind(stride, *measure, Basis::Guess)
             });

@@ -1,7 +1,7 @@
 //! What the code around a matrix says of its rows and their width.
 
 use super::Sizer;
-use super::estimate::Estimate;
+use super::estimate::{Estimate, Factor};
 use super::priors::Reading;
 use crate::analysis::candidates::Candidate;
 use crate::analysis::eval::Notes;
@@ -9,6 +9,9 @@ use crate::domain::Measure::{self, *};
 use crate::domain::measure::Basis;
 use crate::domain::size::{Dimension, Origin, Shape, Size};
 use crate::library::words::mentions;
+
+/// How many of a kernel's products are asked what an index runs over.
+const MAX_NEIGHBOURS: usize = 64;
 
 impl<'a> Sizer<'_, 'a> {
     /// The `V` of `rows, V = x.shape` says more than the usual layout of a matrix does.
@@ -32,15 +35,33 @@ impl<'a> Sizer<'_, 'a> {
 
     pub(super) fn fit_rows(&self, all: &mut Estimate<'a>, at: &Candidate<'a>, notes: &Notes<'a>) {
         // What is multiplied by the width of a row is a row, whatever its count is called.
-        if all.has(Hidden)
-            && let Some(rows) =
-                all.take(|it| it.is_index && matches!(it.measure, Elements | Tokens))
-        {
+        let is_count = |it: &Factor| it.is_index && matches!(it.measure, Elements | Tokens);
+        let is_row_elsewhere = |own: &Factor| {
+            let sizes =
+                notes.candidates.iter().take(MAX_NEIGHBOURS).filter_map(|it| it.result.size);
+            sizes.map(|size| self.estimate(size)).any(|other| {
+                other.factors.len() == 2
+                    && other.has(Hidden)
+                    && other.dimensions().any(|it| is_count(it) && it.name == own.name)
+            })
+        };
+        let is_row = all.has(Hidden)
+            || all
+                .only()
+                .is_some_and(|it| is_count(it) && !it.name.is_empty() && is_row_elsewhere(it));
+        if is_row && let Some(rows) = all.take(is_count) {
             all.factors.push(self.rekind(rows, BatchTokens, rows.basis));
         }
+        // Attention's `V` is a tensor.
+        let is_tensor = |name| {
+            let neighbours = notes.candidates.iter().take(MAX_NEIGHBOURS);
+            neighbours.flat_map(|it| it.uses().addresses).any(|it| it.tensor == name)
+        };
         let is_handed = |some: &[Measure]| {
             let mut arguments = notes.arguments.iter().map(|size| self.estimate(size));
-            arguments.any(|it| it.only().is_some_and(|only| some.contains(&only.measure)))
+            arguments.any(|it| {
+                it.only().is_some_and(|only| some.contains(&only.measure) && !is_tensor(only.name))
+            })
         };
         let is_of_logits = || {
             at.uses().addresses.iter().any(|it| mentions(it.tensor, "logit logits dlogits"))

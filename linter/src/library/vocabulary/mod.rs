@@ -77,6 +77,7 @@ impl Wording {
         let name = name
             .replace("top_k", "topk")
             .replace("TOP_K", "topk")
+            .replace("topK", "topk")
             .replace("input_ids", "token_ids");
         let words: Vec<_> = words::split(&name).map(str::to_ascii_lowercase).collect();
         let is_pointer = words.last().is_some_and(|last| matches!(last.as_str(), "ptr" | "ptrs"));
