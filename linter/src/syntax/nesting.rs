@@ -3,6 +3,7 @@
 //! It only counts the tokens of unfinished expressions, so its bar is far above `MAX_DEPTH`. The
 //! front ends apply the exact limit.
 
+use super::python::{characters_in_holes, has_holes};
 use super::quoted::literal_end;
 use super::{MAX_DEPTH, Refusal, is_in_word};
 use crate::ir::Language;
@@ -27,6 +28,13 @@ pub(super) fn check(text: &str, language: Language) -> Result<(), Refusal> {
             continue;
         }
         if let Some(end) = literal_end(text, at, language) {
+            let is_long_python = language == Language::Python && end - at > MAX_TOKENS;
+            if is_long_python
+                && has_holes(&text[..at])
+                && characters_in_holes(&text[at..end]) > MAX_TOKENS
+            {
+                return Err(too_long());
+            }
             at = end;
             continue;
         }
@@ -46,14 +54,18 @@ pub(super) fn check(text: &str, language: Language) -> Result<(), Refusal> {
             _ => count + 1,
         };
         if count > MAX_TOKENS {
-            return Err(Refusal(format!(
-                "it is nested too deeply, or has an expression of more than {MAX_TOKENS} tokens"
-            )));
+            return Err(too_long());
         }
         (previous, starts_line) = (byte, false);
         at += word.len().max(1);
     }
     Ok(())
+}
+
+fn too_long() -> Refusal {
+    Refusal(format!(
+        "it is nested too deeply, or has an expression of more than {MAX_TOKENS} tokens"
+    ))
 }
 
 #[cfg(test)]
@@ -89,6 +101,7 @@ mod tests {
             }
         }
         assert!(!passes(Python, "|f(x) and |x"));
+        assert!(!passes(Python, "f'{|-|x}'"));
         assert!(!passes(Python, "|x + \\\r\n|x"));
         assert!(!passes(Rust, "fn f<'a>() { '\"'; x| as u8| }"));
     }
@@ -113,6 +126,7 @@ mod tests {
     fn strings_and_comments_do_not_count() {
         for (language, data) in [
             (Python, "# |(+|"),
+            (Python, "x = f'{a} {{|(+|}}'"),
             (Python, "x = '''it's\n|(+|'''"),
             (Python, "x = (|'a+'\n|)"),
             (Rust, "/* |(+| */"),

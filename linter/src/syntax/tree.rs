@@ -14,8 +14,8 @@ use crate::ir::Span;
 ///
 /// ```text
 /// grammar! {
-///     static GRAMMAR = tree_sitter_python::LANGUAGE;
-///     enum Syntax { Call = "call", Plus = "+" }
+///     static GRAMMAR = tree_sitter_cuda::LANGUAGE;
+///     enum Syntax { Call = "call_expression", Plus = "+" }
 ///     enum Slot { Function = "function" }
 /// }
 /// ```
@@ -73,17 +73,9 @@ impl<K: Copy + PartialEq, F: Copy + PartialEq> Grammar<K, F> {
         }
     }
 
-    pub fn parse<'a>(&self, text: &'a str) -> Result<Tree<'a, K, F>, Refusal> {
-        self.flatten(self.parse_only(text)?)
-    }
-
-    pub fn parse_only<'a>(&self, text: &'a str) -> Result<Parse<'a>, Refusal> {
-        Parse::new(&self.language, text, None)
-    }
-
     /// Refuses a tree deeper than `MAX_DEPTH`, so that recursion over a `Tree` needs no guard.
-    pub fn flatten<'a>(&self, parse: Parse<'a>) -> Result<Tree<'a, K, F>, Refusal> {
-        let Parse { text, tree: parsed, end } = parse;
+    pub fn parse<'a>(&self, text: &'a str) -> Result<Tree<'a, K, F>, Refusal> {
+        let Parse { tree: parsed, end } = Parse::new(&self.language, text)?;
         let entries = Vec::with_capacity(parsed.root_node().descendant_count());
         let mut tree = Tree { text, entries, comments: Vec::new() };
         let has_errors = parsed.root_node().has_error();
@@ -166,18 +158,6 @@ impl<K: Copy + PartialEq, F: Copy + PartialEq> Tree<'_, K, F> {
             let root = &mut self.entries[0];
             (root.span.end, root.after, root.has_error) = (span.end, after, true);
         }
-    }
-
-    /// The innermost error nodes, and the empty places where a token is missing.
-    pub fn errors(&self) -> Vec<Span> {
-        let root = self.root();
-        if !root.has_error() {
-            return Vec::new();
-        }
-        // A missing hidden token, such as a line end, has no node: its parent stands for it.
-        let is_innermost =
-            |node: &Node<K, F>| node.has_error() && !node.children().any(Node::has_error);
-        root.descendants().filter(is_innermost).map(Node::span).collect()
     }
 }
 

@@ -1,328 +1,251 @@
-//! Expressions and assignments.
+//! Expressions.
 
-use super::Lowering;
-use super::grammar::{Node, Slot, Syntax, first_named};
-use super::items::{parameter_name, parameter_nodes};
-use super::literals::has_holes;
-use super::patterns::target;
-use super::types::annotation;
-use crate::ir::{Arg, BinaryOp, Kind, Name, NodeId, Pattern, Type, UnaryOp};
+use ruff_python_ast::{
+    self as ast, ArgOrKeyword, BoolOp, CmpOp, Comprehension, Expr, Number, Operator, StringLike,
+};
+use ruff_text_size::Ranged;
 
-const LONGEST_STRING: usize = 64;
+use super::literals::{integer, string};
+use super::{Lowering, span_of};
+use crate::ir::{Arg, BinaryOp, Kind, NodeId, Pattern, Span, UnaryOp};
 
-/// The middle of `a < b < c` is lowered twice only up to this many syntax nodes. Without a limit,
-/// chains inside chains would grow exponentially.
-const LARGEST_REPEATED_OPERAND: usize = 32;
+/// The middle of `a < b < c` is lowered twice only up to this many nodes. Without a limit, chains
+/// inside chains would grow exponentially.
+const LARGEST_REPEATED_OPERAND: usize = 16;
 
-impl Lowering {
-    pub(super) fn expression(&mut self, node: Node) -> NodeId {
-        let kind = match node.kind() {
-            Syntax::Identifier => {
-                let is_receiver = self.scope.receiver.as_deref() == Some(node.text());
-                let name = if is_receiver { "self" } else { node.text() };
+const NOTHING: Kind = Kind::Opaque(Vec::new());
+
+impl Lowering<'_> {
+    pub(super) fn expression(&mut self, node: &Expr) -> NodeId {
+        self.below(|this| this.unguarded(node)).unwrap_or_else(|| self.push(NOTHING, node))
+    }
+
+    pub(super) fn expressions(&mut self, nodes: &[Expr]) -> Vec<NodeId> {
+        nodes.iter().map(|node| self.expression(node)).collect()
+    }
+
+    pub(super) fn optional(&mut self, node: &Option<Box<Expr>>) -> Option<NodeId> {
+        node.as_ref().map(|node| self.expression(node))
+    }
+
+    fn unguarded(&mut self, node: &Expr) -> NodeId {
+        let kind = match node {
+            Expr::Name(name) => {
+                let is_receiver = self.scope.receiver.as_deref() == Some(self.source(name));
+                let name = if is_receiver { "self" } else { self.source(name) };
                 Kind::Path { name: name.into(), generics: Vec::new() }
             }
-            Syntax::Attribute => Kind::Field {
-                base: self.slot(node, Slot::Object),
-                name: node.field(Slot::Attribute).map_or("", Node::text).into(),
+            Expr::Attribute(it) => Kind::Field {
+                base: self.expression(&it.value),
+                name: self.source(&it.attr).into(),
                 generics: Vec::new(),
             },
-            Syntax::Call => self.call(node),
-            Syntax::Subscript => Kind::Index {
-                base: self.slot(node, Slot::Value),
-                index: self.one_or_tuple(node.fields(Slot::Subscript), node),
+            Expr::Call(call) => self.call(call),
+            Expr::Subscript(it) => {
+                Kind::Index { base: self.expression(&it.value), index: self.expression(&it.slice) }
+            }
+            Expr::NumberLiteral(it) => match it.value {
+                Number::Int(_) => integer(self.source(it)).unwrap_or(NOTHING),
+                Number::Float(value) => Kind::Float(value),
+                Number::Complex { .. } => NOTHING,
             },
-            Syntax::Integer => integer(node.text()).unwrap_or(Kind::Opaque(Vec::new())),
-            Syntax::Float => {
-                node.text().replace('_', "").parse().map_or(Kind::Opaque(Vec::new()), Kind::Float)
+            Expr::BooleanLiteral(it) => Kind::Bool(it.value),
+            Expr::NoneLiteral(_) => Kind::Null,
+            Expr::StringLiteral(it) => Kind::Str(string(StringLike::from(it), self.text)),
+            Expr::BytesLiteral(it) => Kind::Str(string(StringLike::from(it), self.text)),
+            Expr::FString(it) => Kind::Str(string(StringLike::from(it), self.text)),
+            Expr::TString(it) => Kind::Str(string(StringLike::from(it), self.text)),
+            Expr::BinOp(it) => {
+                let (left, right) = (self.expression(&it.left), self.expression(&it.right));
+                Kind::Binary { op: binary_op(it.op), left, right }
             }
-            Syntax::True => Kind::Bool(true),
-            Syntax::False => Kind::Bool(false),
-            Syntax::None => Kind::Null,
-            Syntax::String | Syntax::ConcatenatedString => Kind::Str(string(node)),
-            Syntax::Parenthesized => return self.required(first_named(node), node),
-            Syntax::Binary | Syntax::Boolean => {
-                let (left, right) = (self.slot(node, Slot::Left), self.slot(node, Slot::Right));
-                binary(operator(node), left, right)
-            }
-            Syntax::Comparison => return self.comparison(node),
-            Syntax::Unary => match operator(node) {
-                "-" => self.unary(UnaryOp::Negate, node),
-                "~" => self.unary(UnaryOp::Invert, node),
-                _ => return self.slot(node, Slot::Argument),
+            Expr::BoolOp(it) => return self.connective(it),
+            Expr::Compare(it) => return self.comparison(it),
+            Expr::UnaryOp(it) => match it.op {
+                ast::UnaryOp::USub => self.unary(UnaryOp::Negate, &it.operand),
+                ast::UnaryOp::Invert => self.unary(UnaryOp::Invert, &it.operand),
+                ast::UnaryOp::Not => self.unary(UnaryOp::Not, &it.operand),
+                ast::UnaryOp::UAdd => return self.expression(&it.operand),
             },
-            Syntax::Not if !node.text().starts_with('*') => self.unary(UnaryOp::Not, node),
-            Syntax::Await => self.unary(UnaryOp::Await, node),
-            Syntax::Assignment | Syntax::AugmentedAssignment => self.assignment(node),
-            Syntax::NamedExpression => {
-                let value = self.slot(node, Slot::Value);
-                Kind::Assign { op: None, target: self.slot(node, Slot::Name), value }
+            Expr::Await(it) => self.unary(UnaryOp::Await, &it.value),
+            Expr::Named(it) => {
+                let value = self.expression(&it.value);
+                Kind::Assign { op: None, target: self.expression(&it.target), value }
             }
-            Syntax::AsPattern => {
-                let pattern = node.field(Slot::Alias).and_then(first_named).map(target);
-                let value = self.required(first_named(node), node);
-                declaration(pattern.unwrap_or(Pattern::Wildcard), None, Some(value))
+            Expr::If(it) => {
+                let (condition, then) = (self.expression(&it.test), self.expression(&it.body));
+                Kind::If { condition, then, otherwise: Some(self.expression(&it.orelse)) }
             }
-            Syntax::Conditional => {
-                let part = |position| node.named_children().nth(position);
-                let condition = self.required(part(1), node);
-                let then = self.required(part(0), node);
-                Kind::If { condition, then, otherwise: Some(self.required(part(2), node)) }
+            // The step is dropped.
+            Expr::Slice(it) => {
+                let (start, end) = (self.optional(&it.lower), self.optional(&it.upper));
+                Kind::Range { start, end, inclusive: false }
             }
-            Syntax::Slice => self.slice(node),
-            Syntax::Tuple
-            | Syntax::ExpressionList
-            | Syntax::PatternList
-            | Syntax::TuplePattern
-            | Syntax::ListPattern => Kind::Tuple(self.expressions(node.named_children())),
-            Syntax::List | Syntax::Set => Kind::List(self.expressions(node.named_children())),
-            Syntax::Dictionary => {
-                Kind::Dict(node.named_children().map(|entry| self.entry(entry)).collect())
+            Expr::List(it) if it.ctx.is_store() => Kind::Tuple(self.expressions(&it.elts)),
+            Expr::Tuple(it) => Kind::Tuple(self.expressions(&it.elts)),
+            Expr::List(it) => Kind::List(self.expressions(&it.elts)),
+            Expr::Set(it) => Kind::List(self.expressions(&it.elts)),
+            Expr::Dict(it) => Kind::Dict(
+                it.items.iter().map(|it| self.entry(it.key.as_ref(), &it.value)).collect(),
+            ),
+            Expr::ListComp(ast::ExprListComp { elt, generators, .. })
+            | Expr::SetComp(ast::ExprSetComp { elt, generators, .. })
+            | Expr::Generator(ast::ExprGenerator { elt, generators, .. }) => {
+                self.comprehension(generators, span_of(node), |this| this.expression(elt))
             }
-            Syntax::Pair => Kind::Dict(vec![self.entry(node)]),
-            Syntax::ListComprehension
-            | Syntax::SetComprehension
-            | Syntax::DictionaryComprehension
-            | Syntax::Generator => self.comprehension(node),
-            Syntax::Lambda => Kind::Closure {
-                params: parameter_nodes(node).map(|p| (target(parameter_name(p)), None)).collect(),
-                body: self.slot(node, Slot::Body),
-            },
-            Syntax::Yield => Kind::Yield(first_named(node).map(|value| self.expression(value))),
-            _ => Kind::Opaque(self.expressions(node.named_children())),
+            Expr::DictComp(it) => self.comprehension(&it.generators, span_of(node), |this| {
+                let entry = this.entry(it.key.as_deref(), &it.value);
+                let first = it.key.as_deref().unwrap_or(&it.value);
+                this.push(Kind::Dict(vec![entry]), first.range().cover(it.value.range()))
+            }),
+            Expr::Lambda(it) => {
+                let params = it.parameters.iter().flat_map(|all| all.iter());
+                let pattern = |param: ast::AnyParameterRef| match param.is_variadic() {
+                    true => Pattern::Wildcard,
+                    false => self.binding(param.name()),
+                };
+                let params = params.map(|param| (pattern(param), None)).collect();
+                Kind::Closure { params, body: self.expression(&it.body) }
+            }
+            Expr::Yield(it) => Kind::Yield(self.optional(&it.value)),
+            Expr::YieldFrom(it) => Kind::Yield(Some(self.expression(&it.value))),
+            Expr::Starred(it) => Kind::Opaque(vec![self.expression(&it.value)]),
+            Expr::EllipsisLiteral(_) | Expr::IpyEscapeCommand(_) => NOTHING,
         };
         self.push(kind, node)
     }
 
-    pub(super) fn expressions<'t>(&mut self, nodes: impl Iterator<Item = Node<'t>>) -> Vec<NodeId> {
-        nodes.map(|node| self.expression(node)).collect()
+    fn unary(&mut self, op: UnaryOp, operand: &Expr) -> Kind {
+        Kind::Unary { op, operand: self.expression(operand) }
     }
 
-    /// A part that only a syntax error can leave out.
-    pub(super) fn required(&mut self, node: Option<Node>, parent: Node) -> NodeId {
-        match node {
-            Some(node) => self.expression(node),
-            None => self.push(Kind::Opaque(Vec::new()), parent),
+    fn call(&mut self, call: &ast::ExprCall) -> Kind {
+        let callee = self.expression(&call.func);
+        let mut args = Vec::with_capacity(call.arguments.len());
+        for argument in call.arguments.iter_source_order() {
+            let (name, value) = match argument {
+                ArgOrKeyword::Keyword(it) => (it.arg.as_ref(), &it.value),
+                ArgOrKeyword::Arg(Expr::Starred(it)) => (None, &*it.value),
+                ArgOrKeyword::Arg(value) => (None, value),
+            };
+            args.push(Arg {
+                name: name.map(|name| self.source(name).into()),
+                value: self.expression(value),
+                is_spread: argument.is_variadic(),
+            });
         }
-    }
-
-    pub(super) fn slot(&mut self, parent: Node, slot: Slot) -> NodeId {
-        self.required(parent.field(slot), parent)
-    }
-
-    pub(super) fn one_or_tuple<'t>(
-        &mut self,
-        nodes: impl Iterator<Item = Node<'t>> + Clone,
-        parent: Node,
-    ) -> NodeId {
-        if nodes.clone().nth(1).is_none() {
-            return self.required(nodes.last(), parent);
-        }
-        let span = nodes.clone().map(Node::span).reduce(|first, next| first.to(next));
-        let items = self.expressions(nodes);
-        self.body.push(Kind::Tuple(items), span.unwrap_or(parent.span()))
-    }
-
-    fn unary(&mut self, op: UnaryOp, node: Node) -> Kind {
-        Kind::Unary { op, operand: self.required(first_named(node), node) }
-    }
-
-    fn call(&mut self, node: Node) -> Kind {
-        let callee = self.slot(node, Slot::Function);
-        let args = match node.field(Slot::Arguments) {
-            Some(list) if list.kind() == Syntax::ArgumentList => {
-                list.named_children().map(|arg| self.argument(arg)).collect()
-            }
-            generator => generator.map(|arg| self.argument(arg)).into_iter().collect(),
-        };
         Kind::Call { callee, args }
     }
 
-    fn argument(&mut self, node: Node) -> Arg {
-        let (name, value) = match node.kind() {
-            Syntax::KeywordArgument => (node.field(Slot::Name), node.field(Slot::Value)),
-            Syntax::ListSplat | Syntax::DictionarySplat => (None, first_named(node)),
-            _ => (None, Some(node)),
-        };
-        Arg {
-            name: name.map(|name| name.text().into()),
-            value: self.required(value, node),
-            is_spread: node.text().starts_with('*'),
+    /// `a and b and c` is `(a and b) and c`.
+    fn connective(&mut self, node: &ast::ExprBoolOp) -> NodeId {
+        let op = if node.op == BoolOp::And { BinaryOp::And } else { BinaryOp::Or };
+        let (whole, mut chain) = (span_of(node), None);
+        for operand in &node.values {
+            let right = self.expression(operand);
+            let span = Span { start: whole.start, end: self.with_parentheses(operand, whole).end };
+            let link = |left| self.body.push(Kind::Binary { op, left, right }, span);
+            chain = chain.map(link).or(Some(right));
         }
+        chain.unwrap_or_else(|| self.push(NOTHING, node))
     }
 
-    fn assignment(&mut self, node: Node) -> Kind {
-        let value = node.field(Slot::Right).map(|right| self.expression(right));
-        let name = node.field(Slot::Left).filter(|left| left.kind() == Syntax::Identifier);
-        match (name, node.field(Slot::Type), value) {
-            (Some(name), Some(ty), _) => declaration(target(name), Some(annotation(ty)), value),
-            (_, _, Some(value)) => {
-                let op = operator(node).strip_suffix('=').and_then(binary_op);
-                Kind::Assign { op, target: self.slot(node, Slot::Left), value }
-            }
-            _ => Kind::Opaque(Vec::new()),
-        }
-    }
-
-    fn comparison(&mut self, node: Node) -> NodeId {
-        let mut operands = node.named_children();
-        let Some(mut previous) = operands.next() else { return self.required(None, node) };
-        let mut chain = None;
-        for (sign, next) in node.fields(Slot::Operators).zip(operands) {
-            let is_too_large = || previous.descendants().nth(LARGEST_REPEATED_OPERAND).is_some();
-            let left = Some(previous).filter(|_| chain.is_none() || !is_too_large());
-            let (left, right) = (self.required(left, previous), self.expression(next));
-            let span = previous.span().to(next.span());
-            let is_absence = sign.text().starts_with("not");
-            let spelling = match sign.text() {
-                _ if is_absence => "in",
-                text if text.starts_with("is") && text.ends_with("not") => "!=",
-                text => text,
+    fn comparison(&mut self, node: &ast::ExprCompare) -> NodeId {
+        let (whole, mut previous) = (span_of(node), &*node.left);
+        let (mut chain, mut previous_nodes) = (None, 0);
+        for (sign, next) in node.ops.iter().zip(&node.comparators) {
+            let left = match previous_nodes > LARGEST_REPEATED_OPERAND {
+                true => self.push(NOTHING, previous),
+                false => self.expression(previous),
             };
-            let mut link = self.body.push(binary(spelling, left, right), span);
-            if is_absence {
+            let right = self.expression(next);
+            let span = match node.ops.len() {
+                1 => whole,
+                _ => self.with_parentheses(previous, whole).to(self.with_parentheses(next, whole)),
+            };
+            let op = comparison_op(*sign);
+            let mut link = self.body.push(Kind::Binary { op, left, right }, span);
+            if *sign == CmpOp::NotIn {
                 link = self.body.push(Kind::Unary { op: UnaryOp::Not, operand: link }, span);
             }
             if let Some(left) = chain {
-                link = self.body.push(binary("and", left, link), self.body.span(left).to(span));
+                let both = Kind::Binary { op: BinaryOp::And, left, right: link };
+                link = self.body.push(both, self.body.span(left).to(span));
             }
-            chain = Some(link);
-            previous = next;
+            (chain, previous, previous_nodes) = (Some(link), next, right.index() - left.index());
         }
         chain.unwrap_or_else(|| self.expression(previous))
     }
 
-    /// The step is dropped.
-    fn slice(&mut self, node: Node) -> Kind {
-        let mut bounds = [None, None];
-        let mut colons = 0;
-        for child in node.children() {
-            if child.kind() == Syntax::Colon {
-                colons += 1;
-            } else if let Some(bound) = bounds.get_mut(colons) {
-                *bound = Some(self.expression(child));
-            }
+    /// The span of an operand with the parentheses that are its own.
+    pub(super) fn with_parentheses(&self, operand: &Expr, within: Span) -> Span {
+        let mut span = span_of(operand);
+        let part = |start: u32, end: u32| self.text.get(start as usize..end as usize);
+        while let Some(before) = part(within.start, span.start)
+            && let Some(before) = before.trim_ascii_end().strip_suffix('(')
+            && let Some(after) = part(span.end, within.end)
+            && let Some(after) = after.trim_ascii_start().strip_prefix(')')
+        {
+            let (start, end) =
+                (within.start + before.len() as u32, within.end - after.len() as u32);
+            span = Span { start, end };
         }
-        Kind::Range { start: bounds[0], end: bounds[1], inclusive: false }
+        span
     }
 
-    fn entry(&mut self, node: Node) -> (Option<NodeId>, NodeId) {
-        let key = node.field(Slot::Key).map(|key| self.expression(key));
-        (key, self.required(node.field(Slot::Value).or_else(|| first_named(node)), node))
+    fn entry(&mut self, key: Option<&Expr>, value: &Expr) -> (Option<NodeId>, NodeId) {
+        (key.map(|key| self.expression(key)), self.expression(value))
     }
 
-    fn comprehension(&mut self, node: Node) -> Kind {
+    fn comprehension(
+        &mut self,
+        generators: &[Comprehension],
+        span: Span,
+        element: impl FnOnce(&mut Self) -> NodeId,
+    ) -> Kind {
         let mut clauses = Vec::new();
-        for clause in node.children() {
-            match clause.kind() {
-                Syntax::ForClause => {
-                    let pattern = clause.field(Slot::Left).map_or(Pattern::Wildcard, target);
-                    clauses.push((Some(pattern), self.slot(clause, Slot::Right)));
-                }
-                Syntax::IfClause => clauses.push((None, self.required(first_named(clause), node))),
-                _ => {}
-            }
+        for generator in generators {
+            clauses.push((Some(self.target(&generator.target)), self.expression(&generator.iter)));
+            clauses.extend(generator.ifs.iter().map(|test| (None, self.expression(test))));
         }
-        let element = self.slot(node, Slot::Body);
+        let element = element(self);
         let element = self.body.push(Kind::Yield(Some(element)), self.body.span(element));
         Kind::Collect(clauses.into_iter().rev().fold(element, |body, (pattern, head)| {
             let kind = match pattern {
                 Some(pattern) => Kind::ForEach { pattern, items: head, body, label: None },
                 None => Kind::If { condition: head, then: body, otherwise: None },
             };
-            self.push(kind, node)
+            self.body.push(kind, span)
         }))
     }
 }
 
-fn declaration(pattern: Pattern, ty: Option<Type>, value: Option<NodeId>) -> Kind {
-    Kind::Let { pattern, ty: ty.map(Box::new), value, otherwise: None, is_shared_memory: false }
-}
-
-fn operator<'t>(node: Node<'t>) -> &'t str {
-    node.field(Slot::Operator).map_or("", Node::text)
-}
-
-fn binary(spelling: &str, left: NodeId, right: NodeId) -> Kind {
-    match binary_op(spelling) {
-        Some(op) => Kind::Binary { op, left, right },
-        None => Kind::Opaque(vec![left, right]),
+pub(super) fn binary_op(operator: Operator) -> BinaryOp {
+    match operator {
+        Operator::Add => BinaryOp::Add,
+        Operator::Sub => BinaryOp::Sub,
+        Operator::Mult => BinaryOp::Mul,
+        Operator::FloorDiv => BinaryOp::Div,
+        Operator::Div => BinaryOp::TrueDiv,
+        Operator::Mod => BinaryOp::Rem,
+        Operator::Pow => BinaryOp::Pow,
+        Operator::MatMult => BinaryOp::MatMul,
+        Operator::LShift => BinaryOp::Shl,
+        Operator::RShift => BinaryOp::Shr,
+        Operator::BitAnd => BinaryOp::BitAnd,
+        Operator::BitOr => BinaryOp::BitOr,
+        Operator::BitXor => BinaryOp::BitXor,
     }
 }
 
-fn binary_op(spelling: &str) -> Option<BinaryOp> {
-    Some(match spelling {
-        "+" => BinaryOp::Add,
-        "-" => BinaryOp::Sub,
-        "*" => BinaryOp::Mul,
-        "//" => BinaryOp::Div,
-        "/" => BinaryOp::TrueDiv,
-        "%" => BinaryOp::Rem,
-        "**" => BinaryOp::Pow,
-        "@" => BinaryOp::MatMul,
-        "<<" => BinaryOp::Shl,
-        ">>" => BinaryOp::Shr,
-        "&" => BinaryOp::BitAnd,
-        "|" => BinaryOp::BitOr,
-        "^" => BinaryOp::BitXor,
-        "and" => BinaryOp::And,
-        "or" => BinaryOp::Or,
-        "==" | "is" => BinaryOp::Eq,
-        "!=" | "<>" => BinaryOp::Ne,
-        "<" => BinaryOp::Lt,
-        "<=" => BinaryOp::Le,
-        ">" => BinaryOp::Gt,
-        ">=" => BinaryOp::Ge,
-        "in" => BinaryOp::In,
-        _ => return None,
-    })
-}
-
-/// `None` for an imaginary number, and for one past 128 bits.
-fn integer(text: &str) -> Option<Kind> {
-    let digits: Name = text.chars().filter(|&digit| digit != '_').collect();
-    let (radix, digits) = match digits.split_at_checked(2) {
-        Some(("0x" | "0X", rest)) => (16, rest),
-        Some(("0o" | "0O", rest)) => (8, rest),
-        Some(("0b" | "0B", rest)) => (2, rest),
-        _ => (10, digits.as_str()),
-    };
-    Some(Kind::Int { value: i128::from_str_radix(digits, radix).ok()?, suffix: None })
-}
-
-/// Escapes stay as they are written.
-fn string(node: Node) -> Name {
-    let literals = std::iter::once(node).chain(node.children());
-    let pieces = literals.filter(|part| part.kind() == Syntax::String).flat_map(|literal| {
-        let prefix = literal.text().split(['"', '\'']).next().unwrap_or_default();
-        let holes = has_holes(prefix);
-        literal.children().flat_map(move |part| match part.kind() {
-            Syntax::StringContent => with_empty_holes(part.text(), holes),
-            Syntax::Interpolation => with_empty_holes("{}", false),
-            _ => with_empty_holes("", false),
-        })
-    });
-    let mut length = 0;
-    let fits = |letter: &char| {
-        length += letter.len_utf8();
-        length <= LONGEST_STRING
-    };
-    pieces.take_while(fits).collect()
-}
-
-/// The parser finds no holes in a string that was shortened for it.
-fn with_empty_holes(content: &str, has_holes: bool) -> impl Iterator<Item = char> {
-    let (mut depth, mut previous) = (0_usize, ' ');
-    content.chars().filter(move |&letter| {
-        let before = depth;
-        depth = match (std::mem::replace(&mut previous, letter), letter) {
-            _ if !has_holes => 0,
-            // Two braces stand for one.
-            ('{', '{') if depth == 1 => return std::mem::take(&mut depth) > 0,
-            (_, '{') => depth + 1,
-            (_, '}') => depth.saturating_sub(1),
-            _ => depth,
-        };
-        before == 0 || depth == 0
-    })
+fn comparison_op(sign: CmpOp) -> BinaryOp {
+    match sign {
+        CmpOp::Eq | CmpOp::Is => BinaryOp::Eq,
+        CmpOp::NotEq | CmpOp::IsNot => BinaryOp::Ne,
+        CmpOp::Lt => BinaryOp::Lt,
+        CmpOp::LtE => BinaryOp::Le,
+        CmpOp::Gt => BinaryOp::Gt,
+        CmpOp::GtE => BinaryOp::Ge,
+        CmpOp::In | CmpOp::NotIn => BinaryOp::In,
+    }
 }

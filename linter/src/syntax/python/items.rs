@@ -1,28 +1,38 @@
 //! Functions, classes, imports, aliases and constants.
 
-use super::grammar::{Node, Slot, Syntax, dotted_name, first_named};
-use super::types::annotation;
-use super::{Lowering, Scope};
+use compact_str::format_compact;
+use ruff_python_ast::{self as ast, Decorator, Expr, Stmt, TypeParams};
+use ruff_text_size::Ranged;
+
+use super::types::dotted_name;
+use super::{Lowering, Scope, span_of};
 use crate::ir::{Alias, Body, Constant, Field, Function, Import, Name, Param, Record};
 
-impl Lowering {
-    pub(super) fn definition(&mut self, whole: Node) {
-        let node = whole.field(Slot::Definition).unwrap_or(whole);
-        let Some(name) = node.field(Slot::Name) else { return };
-        let decorators = whole.children().filter(|child| child.kind() == Syntax::Decorator);
-        let attributes = decorators.filter_map(first_named).filter_map(head_name).collect();
-        if node.kind() == Syntax::Class {
-            self.class(node, name, attributes);
-        } else {
-            self.function(whole, node, name, attributes);
+impl Lowering<'_> {
+    /// Records what a statement declares, if anything.
+    pub(super) fn item(&mut self, node: &Stmt) {
+        match node {
+            Stmt::FunctionDef(it) => self.function(it),
+            Stmt::ClassDef(it) => self.class(it),
+            Stmt::TypeAlias(it) => self.alias(it),
+            Stmt::Import(it) => it.names.iter().for_each(|name| self.import(None, name)),
+            Stmt::ImportFrom(it) => {
+                let module = it.module.as_ref().map_or("", |name| name.as_str());
+                let source = format_compact!("{}{module}", ".".repeat(it.level as usize));
+                if source != "__future__" {
+                    it.names.iter().for_each(|name| self.import(Some(&source), name));
+                }
+            }
+            _ => {}
         }
     }
 
-    fn function(&mut self, whole: Node, node: Node, name: Node, attributes: Vec<Name>) {
+    fn function(&mut self, node: &ast::StmtFunctionDef) {
+        let (name, attributes) = (self.source(&node.name), attributes(&node.decorator_list));
         let owner = self.scope.class.map(|class| self.module.records[class].name.clone());
-        let mut params = self.parameters(node);
+        let mut params = self.parameters(&node.parameters);
         let has_receiver = owner.is_some()
-            && params.first().is_some_and(|first| !first.name.starts_with('*'))
+            && params.first().is_some_and(|first| !first.is_variadic)
             && attributes.iter().all(|attribute| attribute != "staticmethod");
         let receiver = match has_receiver {
             true => Some(params.remove(0).name),
@@ -30,83 +40,76 @@ impl Lowering {
                 self.scope.receiver.clone().filter(|outer| params.iter().all(|p| p.name != outer))
             }
         };
-        let is_test = self.scope.is_test || name.text().starts_with("test_");
+        let is_test = self.scope.is_test || name.starts_with("test_");
+        let returns = node.returns.as_ref().map(|it| self.annotation(it));
         let index = self.module.functions.len();
         self.module.functions.push(Function {
-            name: name.text().into(),
-            name_span: name.span(),
-            span: whole.span(),
+            name: name.into(),
+            name_span: span_of(&node.name),
+            span: span_of(node),
             owner,
-            is_public: !name.text().starts_with('_') || name.text().ends_with("__"),
+            is_public: !name.starts_with('_') || name.ends_with("__"),
             attributes,
-            generics: type_parameters(node),
+            generics: type_parameters(&node.type_params),
             params,
             has_receiver,
-            returns: node.field(Slot::ReturnType).map(annotation),
+            returns,
             is_test,
             ..Function::default()
         });
         let scope = Scope { function: Some(index), receiver, is_test, ..Scope::default() };
-        let body = self.within(scope, |this| this.own_body(|this| this.suite(node, Slot::Body)));
+        let body = self.within(scope, |this| this.own_body(|this| this.suite(&node.body, node)));
         self.module.functions[index].body = Some(body);
     }
 
     /// `*args` and `**kwargs` keep their stars, so that no argument is mistaken for them.
-    fn parameters(&mut self, function: Node) -> Vec<Param> {
-        let mut params = Vec::new();
-        for node in parameter_nodes(function) {
+    fn parameters(&mut self, all: &ast::Parameters) -> Vec<Param> {
+        let mut params = Vec::with_capacity(all.len());
+        for node in all {
             self.note_statement(node);
-            let name = parameter_name(node);
+            let name = node.name().range().cover_offset(node.start());
             params.push(Param {
-                name: name.text().into(),
-                span: name.span(),
-                ty: node.field(Slot::Type).map(annotation),
-                default: self.value_body(node.field(Slot::Value)),
-                is_variadic: name.text().starts_with('*'),
+                name: self.source(name).into(),
+                span: span_of(name),
+                ty: node.annotation().map(|it| self.annotation(it)),
+                default: self.value_body(node.default()),
+                is_variadic: node.is_variadic(),
                 ..Param::default()
             });
         }
         params
     }
 
-    fn value_body(&mut self, value: Option<Node>) -> Option<Body> {
+    fn value_body(&mut self, value: Option<&Expr>) -> Option<Body> {
         value.map(|value| self.own_body(|this| this.expression(value)))
     }
 
-    fn class(&mut self, node: Node, name: Node, attributes: Vec<Name>) {
-        let bases = node.field(Slot::Superclasses).into_iter().flat_map(Node::named_children);
+    fn class(&mut self, node: &ast::StmtClassDef) {
+        let name = self.source(&node.name);
         let scope = Scope {
             class: Some(self.module.records.len()),
-            is_test: self.scope.is_test || is_test_class(name.text()),
+            is_test: self.scope.is_test || is_test_class(name),
             ..self.scope.clone()
         };
         self.module.records.push(Record {
-            name: name.text().into(),
-            generics: type_parameters(node),
-            bases: bases.filter_map(head_name).collect(),
-            attributes,
+            name: name.into(),
+            generics: type_parameters(&node.type_params),
+            bases: node.bases().iter().filter_map(head_name).collect(),
+            attributes: attributes(&node.decorator_list),
             ..Record::default()
         });
         // Of a class body, only the methods and fields are kept.
-        self.within(scope, |this| this.own_body(|this| this.suite(node, Slot::Body)));
+        self.within(scope, |this| this.own_body(|this| this.suite(&node.body, node)));
     }
 
     /// Records an assignment to one name as a field in a class, or a constant at the top level.
-    pub(super) fn declare(&mut self, assignment: Node) {
+    pub(super) fn declare(&mut self, target: &Expr, ty: Option<&Expr>, value: Option<&Expr>) {
         let Scope { function, class, is_in_loop, .. } = self.scope;
-        if class.is_none() && (function.is_some() || is_in_loop) {
+        if class.is_none() && (function.is_some() || is_in_loop) || !target.is_name_expr() {
             return;
         }
-        let Some(target) = assignment.field(Slot::Left) else { return };
-        if target.kind() != Syntax::Identifier {
-            return;
-        }
-        let (name, span) = (target.text().into(), target.span());
-        let ty = assignment.field(Slot::Type).map(annotation);
-        let values = std::iter::successors(assignment.field(Slot::Right), |right| {
-            right.field(Slot::Right).filter(|_| right.kind() == Syntax::Assignment)
-        });
-        let value = self.value_body(values.last());
+        let (name, span) = (self.source(target).into(), span_of(target));
+        let (ty, value) = (ty.map(|it| self.annotation(it)), self.value_body(value));
         match class {
             Some(class) => {
                 let field = Field { name, span, ty, default: value, is_public: true };
@@ -119,51 +122,30 @@ impl Lowering {
         }
     }
 
-    pub(super) fn alias(&mut self, node: Node) -> Option<()> {
-        let left = first_named(node.field(Slot::Left)?)?;
-        let name = head_name(left)?;
-        self.module.aliases.push(Alias {
-            name,
-            generics: parameter_names(left.named_children().nth(1)),
+    fn alias(&mut self, node: &ast::StmtTypeAlias) {
+        let alias = Alias {
+            name: self.source(&*node.name).into(),
+            generics: type_parameters(&node.type_params),
             owner: self.scope.class.map(|class| self.module.records[class].name.clone()),
             scope: self.scope.function.map(|function| self.module.functions[function].span),
-            ty: annotation(node.field(Slot::Right)?),
-        });
-        Some(())
+            ty: self.annotation(&node.value),
+        };
+        self.module.aliases.push(alias);
     }
 
-    pub(super) fn import(&mut self, node: Node) {
-        let source = node.field(Slot::ModuleName).map(import_path);
-        if let Some(path) = source.clone().filter(|_| node.child(Syntax::Wildcard).is_some()) {
-            self.module.imports.push(Import { binding: None, path });
-        }
-        for item in node.fields(Slot::Name) {
-            let name = import_path(item.field(Slot::Name).unwrap_or(item));
-            let alias = item.field(Slot::Alias).map(|alias| Name::from(alias.text()));
-            let head = Name::from(name.split('.').next().unwrap_or_default());
-            let path = match &source {
-                Some(source) if source.ends_with('.') => source.clone() + &name,
-                Some(source) => source.clone() + "." + &name,
-                None if item.kind() == Syntax::AliasedImport => name,
-                None => head.clone(),
-            };
-            self.module.imports.push(Import { binding: alias.or(Some(head)), path });
-        }
+    fn import(&mut self, source: Option<&str>, item: &ast::Alias) {
+        let name = item.name.as_str();
+        let head = name.split('.').next().unwrap_or_default();
+        let path = match source {
+            Some(source) if name == "*" => source.into(),
+            Some(source) if source.ends_with('.') => format_compact!("{source}{name}"),
+            Some(source) => format_compact!("{source}.{name}"),
+            None if item.asname.is_some() => name.into(),
+            None => head.into(),
+        };
+        let binding = item.asname.as_ref().map_or(head, |alias| alias.as_str());
+        self.module.imports.push(Import { binding: (name != "*").then(|| binding.into()), path });
     }
-}
-
-pub(super) fn parameter_nodes(function: Node) -> impl Iterator<Item = Node> {
-    function.field(Slot::Parameters).into_iter().flat_map(Node::named_children).filter(|node| {
-        !matches!(
-            node.kind(),
-            Syntax::KeywordSeparator | Syntax::PositionalSeparator | Syntax::Error
-        )
-    })
-}
-
-pub(super) fn parameter_name(parameter: Node) -> Node {
-    let is_wrapped = parameter.field(Slot::Type).or(parameter.field(Slot::Value)).is_some();
-    first_named(parameter).filter(|_| is_wrapped).unwrap_or(parameter)
 }
 
 /// `TestParser` and `Tests`, but not `Testimony`.
@@ -172,26 +154,21 @@ fn is_test_class(name: &str) -> bool {
         .is_some_and(|rest| rest == "s" || !rest.starts_with(char::is_lowercase))
 }
 
-fn import_path(node: Node) -> Name {
-    node.text().chars().filter(|&letter| !letter.is_whitespace() && letter != '\\').collect()
+fn attributes(decorators: &[Decorator]) -> Vec<Name> {
+    decorators.iter().filter_map(|it| head_name(&it.expression)).collect()
 }
 
 /// The path of `a.b`, `a.b(...)` or `a.b[...]`.
-fn head_name(node: Node) -> Option<Name> {
-    match node.kind() {
-        Syntax::Call | Syntax::Subscript | Syntax::GenericType => head_name(first_named(node)?),
-        _ => dotted_name(node),
+fn head_name(mut node: &Expr) -> Option<Name> {
+    loop {
+        node = match node {
+            Expr::Call(it) => &it.func,
+            Expr::Subscript(it) => &it.value,
+            _ => return dotted_name(node),
+        };
     }
 }
 
-fn type_parameters(definition: Node) -> Vec<Name> {
-    parameter_names(definition.field(Slot::TypeParameters))
-}
-
-fn parameter_names(list: Option<Node>) -> Vec<Name> {
-    list.into_iter()
-        .flat_map(Node::named_children)
-        .filter_map(|node| node.descendants().find(|part| part.kind() == Syntax::Identifier))
-        .map(|name| name.text().into())
-        .collect()
+fn type_parameters(list: &Option<Box<TypeParams>>) -> Vec<Name> {
+    list.iter().flat_map(|it| it.iter()).map(|it| it.name().as_str().into()).collect()
 }

@@ -1,38 +1,59 @@
-//! Where the strings and comments of a Python text are.
+//! The values of numbers and strings, and where a string ends in text that is not parsed.
 
 use std::ops::Range;
 
-use crate::ir::Span;
+use ruff_python_ast::{StringFlags, StringLike};
 
-pub(super) enum Literal {
-    Comment(Range<usize>),
-    /// What stands between the quotes of a string.
-    Content(Range<usize>),
+use super::span_of;
+use crate::ir::{Kind, Name};
+
+const LONGEST_STRING: usize = 64;
+
+/// `None` for one past 128 bits.
+pub(super) fn integer(text: &str) -> Option<Kind> {
+    let digits: Name = text.chars().filter(|&digit| digit != '_').collect();
+    let (radix, digits) = match digits.split_at_checked(2) {
+        Some(("0x" | "0X", rest)) => (16, rest),
+        Some(("0o" | "0O", rest)) => (8, rest),
+        Some(("0b" | "0B", rest)) => (2, rest),
+        _ => (10, digits.as_str()),
+    };
+    Some(Kind::Int { value: i128::from_str_radix(digits, radix).ok()?, suffix: None })
 }
 
-/// In order. It ends early where only the parser can tell: at a string that is not closed, or at an
-/// f-string that may hold its own kind of quote.
-pub(super) fn literals(text: &str) -> impl Iterator<Item = Literal> {
-    let (bytes, mut at) = (text.as_bytes(), 0);
-    std::iter::from_fn(move || {
-        let start = at + memchr::memchr3(b'#', b'"', b'\'', &bytes[at..])?;
-        if bytes[start] == b'#' {
-            at = end_of_physical_line(bytes, start);
-            return Some(Literal::Comment(start..at));
-        }
-        let inside = content(bytes, start).ok()?;
-        at = inside.end + inside.start - start;
-        let count = |brace| memchr::memchr_iter(brace, &bytes[inside.clone()]).count();
-        let is_cut_short = has_holes(&text[..start]) && count(b'{') != count(b'}');
-        (!is_cut_short).then_some(Literal::Content(inside))
+/// Escapes stay as they are written.
+pub(super) fn string(node: StringLike, text: &str) -> Name {
+    let pieces = node.parts().flat_map(|part| {
+        let content = text.get(span_of(part.content_range()).range()).unwrap_or_default();
+        with_empty_holes(content, has_holes(part.flags().prefix().as_str()))
+    });
+    let mut length = 0;
+    let fits = |letter: &char| {
+        length += letter.len_utf8();
+        length <= LONGEST_STRING
+    };
+    pieces.take_while(fits).collect()
+}
+
+fn with_empty_holes(content: &str, has_holes: bool) -> impl Iterator<Item = char> {
+    let (mut depth, mut previous) = (0_usize, ' ');
+    content.chars().filter(move |&letter| {
+        let before = depth;
+        depth = match (std::mem::replace(&mut previous, letter), letter) {
+            _ if !has_holes => 0,
+            // Two braces stand for one.
+            ('{', '{') if depth == 1 => return std::mem::take(&mut depth) > 0,
+            (_, '{') => depth + 1,
+            (_, '}') => depth.saturating_sub(1),
+            _ => depth,
+        };
+        before == 0 || depth == 0
     })
 }
 
-pub(super) fn comments(text: &str) -> impl Iterator<Item = Span> {
-    literals(text).filter_map(|literal| match literal {
-        Literal::Comment(range) => Some(Span::new(range)),
-        Literal::Content(_) => None,
-    })
+/// How much of an f-string is code.
+pub(in crate::syntax) fn characters_in_holes(string: &str) -> usize {
+    string.chars().count() - with_empty_holes(string, true).count()
 }
 
 /// Whether the text before a quote ends with the prefix of an f-string or a t-string.

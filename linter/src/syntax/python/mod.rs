@@ -1,106 +1,68 @@
 //! Python, and so Triton, to IR.
 
 mod expressions;
-mod grammar;
 mod items;
 mod literals;
 mod patterns;
 mod repair;
-mod squeeze;
 mod statements;
 #[cfg(test)]
 mod tests;
 mod types;
 
-use super::parse::Parse;
-use super::squeezed::Squeezed;
-use super::{DIRECTIVE, Refusal, tree};
+pub(super) use literals::{characters_in_holes, has_holes, string_end};
+use ruff_python_ast::token::TokenKind;
+use ruff_python_ast::{ModModule, PySourceType};
+use ruff_python_parser::{Parsed, parse_unchecked_source};
+use ruff_text_size::Ranged;
+
+use super::{DIRECTIVE, MAX_DEPTH, Refusal, too_deep, tree};
 use crate::ir::{Body, Function, FunctionRole, Kind, Language, Module, Name, NodeId, Span};
-use grammar::{GRAMMAR, Node};
-
-pub(super) use literals::{has_holes, string_end};
-
-/// The grammar's scanner keeps its indentation stack in 1,024 bytes, and writes past them when it
-/// is deeper than this. CPython stops at 100.
-const MAX_INDENTATIONS: usize = 380;
 
 pub(super) fn lower(text: &str) -> Result<Module, Refusal> {
-    check_indentations(text)?;
-    let short = shortened(text)?;
-    let parse = GRAMMAR.parse_only(&short.text)?;
-    let Some(error) = parse.first_error() else {
-        return lower_parsed(text, &short, parse, Vec::new());
+    let parsed = parse(text);
+    let Some(error) = parsed.errors().iter().map(|it| span_of(it.location).start).min() else {
+        return lower_parsed(text, &parsed, Vec::new());
     };
-    // While someone types, one statement is broken, and finding it spares parsing every line.
-    let error = short.stretch(error).start as usize;
-    if let Some(repaired) = repair::without_broken_statements(text, error, 1)
-        && let short = shortened(&repaired.text)?
-        && let mended = parse.edited(&short.text)?
-        && mended.first_error().is_none()
-    {
-        return lower_parsed(&repaired.text, &short, mended, repaired.removed);
+    let broken = repair::broken_lines(text);
+    // While someone types, one statement is broken. Others may only look so without their neighbours.
+    let culprit = broken.partition_point(|line| line.span.start <= error).saturating_sub(1);
+    let mut choices = Vec::from_iter(broken.get(culprit..=culprit));
+    choices.extend((broken.len() > 1).then_some(&broken[..]));
+    for (attempt, lines) in choices.iter().enumerate() {
+        let repaired = repair::without(text, lines);
+        let parsed = parse(&repaired);
+        if parsed.has_valid_syntax() || attempt + 1 == choices.len() {
+            return lower_parsed(&repaired, &parsed, lines.iter().map(|it| it.span).collect());
+        }
     }
-    let Some(repaired) = repair::without_broken_statements(text, 0, usize::MAX) else {
-        return lower_parsed(text, &short, parse, Vec::new());
-    };
-    drop(parse);
-    let short = shortened(&repaired.text)?;
-    lower_parsed(&repaired.text, &short, GRAMMAR.parse_only(&short.text)?, repaired.removed)
+    lower_parsed(text, &parsed, Vec::new())
 }
 
-/// Leaving out a comment after a backslash can make an indentation that the whole text lacks.
-fn shortened(text: &str) -> Result<Squeezed, Refusal> {
-    let short = squeeze::squeeze(text);
-    check_indentations(&short.text).map(|()| short)
+fn parse(text: &str) -> Parsed<ModModule> {
+    parse_unchecked_source(text, PySourceType::Python)
 }
 
-fn check_indentations(text: &str) -> Result<(), Refusal> {
-    if distinct_indentations(text) > MAX_INDENTATIONS {
-        return Err(Refusal(format!("it has more than {MAX_INDENTATIONS} levels of indentation")));
-    }
-    Ok(())
-}
-
-/// An upper bound on the depth of the scanner's stack, whose entries all differ.
-fn distinct_indentations(text: &str) -> usize {
-    let mut seen = rustc_hash::FxHashSet::default();
-    let mut rest = text;
-    while !rest.is_empty() {
-        let mut width = 0_u32;
-        // As in the scanner, a backslash carries the count on to the next line.
-        let mut is_continued = false;
-        rest = rest.trim_start_matches(|character| {
-            match character {
-                ' ' => width += 1,
-                '\t' => width += 8,
-                '\r' | '\n' | '\x0c' if !is_continued => width = 0,
-                '\r' | '\n' | '\\' => is_continued = character != '\n',
-                _ => return false,
-            }
-            true
-        });
-        seen.insert(width);
-        rest = rest.split_once('\n').map_or("", |(_, next)| next);
-    }
-    seen.len()
+fn span_of(node: impl Ranged) -> Span {
+    Span { start: node.start().into(), end: node.end().into() }
 }
 
 fn lower_parsed(
     text: &str,
-    short: &Squeezed,
-    parse: Parse,
+    parsed: &Parsed<ModModule>,
     removed: Vec<Span>,
 ) -> Result<Module, Refusal> {
-    let tree = GRAMMAR.flatten(parse)?.stretched(text, short);
     let mut lowering = Lowering {
+        text,
         module: Module::new(Language::Python),
         body: Body::default(),
         scope: Scope::default(),
+        depth: 0,
         keeps_statements: text.contains(DIRECTIVE),
         refusal: None,
     };
     let span = Span::new(0..text.len());
-    let script = lowering.own_body(|this| this.block(Some(tree.root()), span));
+    let script = lowering.own_body(|this| this.block(parsed.suite(), span));
     let Lowering { mut module, keeps_statements, refusal, .. } = lowering;
     if script.len() > 1 {
         module.functions.push(Function {
@@ -113,20 +75,23 @@ fn lower_parsed(
         });
     }
     module.unparsed = removed;
-    module.unparsed.extend(tree.errors());
+    module.unparsed.extend(parsed.errors().iter().map(|error| span_of(error.location)));
     module.unparsed.sort();
     if keeps_statements {
-        // The parser sees only those that follow where the literals end early.
-        module.comments = literals::comments(text).chain(tree.comments.iter().copied()).collect();
+        let comments = parsed.tokens().iter().filter(|token| token.kind() == TokenKind::Comment);
+        module.comments = comments.map(span_of).collect();
     }
     refusal.map_or(Ok(module), Err)
 }
 
-struct Lowering {
+struct Lowering<'t> {
+    text: &'t str,
     module: Module,
     /// The body being built.
     body: Body,
     scope: Scope,
+    /// How far down the syntax tree it is.
+    depth: usize,
     keeps_statements: bool,
     refusal: Option<Refusal>,
 }
@@ -144,9 +109,25 @@ struct Scope {
     is_test: bool,
 }
 
-impl Lowering {
-    fn push(&mut self, kind: Kind, node: Node) -> NodeId {
-        self.body.push(kind, node.span())
+impl<'t> Lowering<'t> {
+    fn push(&mut self, kind: Kind, node: impl Ranged) -> NodeId {
+        self.body.push(kind, span_of(node))
+    }
+
+    fn source(&self, node: impl Ranged) -> &'t str {
+        self.text.get(span_of(node).range()).unwrap_or_default()
+    }
+
+    /// Goes one level down, unless that is too deep, which refuses the file.
+    fn below<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.depth >= MAX_DEPTH {
+            self.refusal = Some(too_deep());
+            return None;
+        }
+        self.depth += 1;
+        let result = lower(self);
+        self.depth -= 1;
+        Some(result)
     }
 
     /// Lowers into a new body, whose root is the last node that `lower` pushes.
@@ -167,9 +148,9 @@ impl Lowering {
         result
     }
 
-    fn note_statement(&mut self, node: Node) {
+    fn note_statement(&mut self, node: impl Ranged) {
         if self.keeps_statements {
-            self.module.statements.push(node.span());
+            self.module.statements.push(span_of(node));
         }
     }
 }

@@ -1,94 +1,81 @@
 //! The targets of `for` and `with`, and the patterns of `match`.
 
 use compact_str::ToCompactString;
+use ruff_python_ast::{self as ast, Expr, Singleton};
+use ruff_text_size::Ranged;
 
-use super::Lowering;
-use super::grammar::{Node, Syntax, dotted_name, first_named};
-use crate::ir::{Kind, Pattern, UnaryOp};
+use super::types::dotted_name;
+use super::{Lowering, span_of};
+use crate::ir::{Kind, Name, NodeId, Pattern};
 
-/// A target that is not made of names, such as `self.x`, binds nothing.
-pub(super) fn target(node: Node) -> Pattern {
-    match node.kind() {
-        Syntax::Identifier => Pattern::Bind { name: node.text().into(), span: node.span() },
-        Syntax::Parenthesized => first_named(node).map_or(Pattern::Wildcard, target),
-        Syntax::PatternList
-        | Syntax::TuplePattern
-        | Syntax::ListPattern
-        | Syntax::Tuple
-        | Syntax::List => Pattern::Tuple(node.named_children().map(target).collect()),
-        _ => Pattern::Wildcard,
+impl Lowering<'_> {
+    pub(super) fn binding(&self, name: impl Ranged) -> Pattern {
+        Pattern::Bind { name: self.source(&name).into(), span: span_of(name) }
+    }
+
+    /// A target that is not made of names, such as `self.x`, binds nothing.
+    pub(super) fn target(&mut self, node: &Expr) -> Pattern {
+        match node {
+            Expr::Name(name) => self.binding(name),
+            Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
+                let parts = self.below(|this| elts.iter().map(|it| this.target(it)).collect());
+                parts.map_or(Pattern::Wildcard, Pattern::Tuple)
+            }
+            _ => Pattern::Wildcard,
+        }
+    }
+
+    pub(super) fn case_pattern(&mut self, node: &ast::Pattern) -> Pattern {
+        self.below(|this| this.unguarded_pattern(node)).unwrap_or(Pattern::Wildcard)
+    }
+
+    fn case_patterns(&mut self, nodes: &[ast::Pattern]) -> Vec<Pattern> {
+        nodes.iter().map(|node| self.case_pattern(node)).collect()
+    }
+
+    fn unguarded_pattern(&mut self, node: &ast::Pattern) -> Pattern {
+        use ast::Pattern::*;
+        match node {
+            MatchValue(it) => match dotted_name(&it.value) {
+                Some(name) => refutable(name),
+                None => exactly(self.expression(&it.value)),
+            },
+            MatchSingleton(it) => match it.value {
+                Singleton::None => refutable("None".into()),
+                truth => exactly(self.push(Kind::Bool(truth == Singleton::True), it)),
+            },
+            MatchOr(it) => Pattern::Either(self.case_patterns(&it.patterns)),
+            MatchSequence(it) => Pattern::Tuple(self.case_patterns(&it.patterns)),
+            MatchAs(ast::PatternMatchAs { name: None, .. }) => Pattern::Wildcard,
+            MatchAs(ast::PatternMatchAs { name: Some(name), pattern, .. }) => {
+                match pattern.as_ref().map(|inner| self.case_pattern(inner)) {
+                    Some(Pattern::Range { low, high, .. }) => {
+                        let binding = Some((self.source(name).into(), span_of(name)));
+                        Pattern::Range { low, high, binding }
+                    }
+                    _ => self.binding(name),
+                }
+            }
+            MatchClass(it) => {
+                let positions = (0_usize..).map(|position| position.to_compact_string());
+                let mut fields: Vec<_> =
+                    positions.zip(self.case_patterns(&it.arguments.patterns)).collect();
+                for keyword in &it.arguments.keywords {
+                    fields
+                        .push((keyword.attr.as_str().into(), self.case_pattern(&keyword.pattern)));
+                }
+                Pattern::Variant { name: dotted_name(&it.cls).unwrap_or_default(), fields }
+            }
+            MatchMapping(_) | MatchStar(_) => refutable(Name::default()),
+        }
     }
 }
 
-impl Lowering {
-    pub(super) fn case_pattern(&mut self, node: Node) -> Pattern {
-        match node.kind() {
-            Syntax::CasePattern | Syntax::KeywordPattern => match node.children().last() {
-                Some(last) => self.signed_pattern(node.children().any(|c| c.text() == "-"), last),
-                None => Pattern::Wildcard,
-            },
-            Syntax::UnionPattern => {
-                let mut choices = Vec::new();
-                let mut is_negative = false;
-                for child in node.children() {
-                    if child.is_named() || child.text() == "_" {
-                        choices.push(self.signed_pattern(is_negative, child));
-                    }
-                    is_negative = child.text() == "-";
-                }
-                Pattern::Either(choices)
-            }
-            Syntax::AsPattern => {
-                let name = node.named_children().last().unwrap_or(node);
-                match first_named(node).map(|inner| self.case_pattern(inner)) {
-                    Some(Pattern::Range { low, high, .. }) => {
-                        let binding = Some((name.text().into(), name.span()));
-                        Pattern::Range { low, high, binding }
-                    }
-                    _ => target(name),
-                }
-            }
-            Syntax::TuplePattern | Syntax::ListPattern => {
-                Pattern::Tuple(node.named_children().map(|item| self.case_pattern(item)).collect())
-            }
-            Syntax::ClassPattern => self.class_pattern(node),
-            Syntax::DottedName if !node.text().contains('.') => {
-                first_named(node).map_or(Pattern::Wildcard, target)
-            }
-            Syntax::Integer | Syntax::Float | Syntax::String | Syntax::True | Syntax::False => {
-                let value = Some(self.expression(node));
-                Pattern::Range { low: value, high: value, binding: None }
-            }
-            _ if node.text() == "_" => Pattern::Wildcard,
-            // A constant, `None`, or a shape that the IR has no form for: each may fail to match.
-            _ => Pattern::Variant {
-                name: dotted_name(node).unwrap_or_else(|| match node.kind() {
-                    Syntax::None => "None".into(),
-                    _ => "".into(),
-                }),
-                fields: Vec::new(),
-            },
-        }
-    }
+fn exactly(value: NodeId) -> Pattern {
+    Pattern::Range { low: Some(value), high: Some(value), binding: None }
+}
 
-    /// The grammar leaves a number's sign beside it, in no node of their own.
-    fn signed_pattern(&mut self, is_negative: bool, node: Node) -> Pattern {
-        if !is_negative {
-            return self.case_pattern(node);
-        }
-        let operand = self.expression(node);
-        let value = Some(self.push(Kind::Unary { op: UnaryOp::Negate, operand }, node));
-        Pattern::Range { low: value, high: value, binding: None }
-    }
-
-    fn class_pattern(&mut self, node: Node) -> Pattern {
-        let mut parts = node.named_children();
-        let name = parts.next().and_then(dotted_name).unwrap_or_default();
-        let fields = parts.enumerate().map(|(position, part)| {
-            let keyword = part.child(Syntax::KeywordPattern).and_then(first_named);
-            let field = keyword.map_or(position.to_compact_string(), |name| name.text().into());
-            (field, self.case_pattern(part))
-        });
-        Pattern::Variant { name, fields: fields.collect() }
-    }
+/// A constant, `None`, or a shape that the IR has no form for: each may fail to match.
+fn refutable(name: Name) -> Pattern {
+    Pattern::Variant { name, fields: Vec::new() }
 }

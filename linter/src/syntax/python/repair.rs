@@ -1,40 +1,44 @@
 //! Keeps a syntax error from spreading.
 //!
-//! After an unclosed bracket or a broken header, tree-sitter's recovery can fold the rest of a file
-//! into one error node and lose its indentation. So each logical line of such a file is parsed
-//! alone, and those that fail are overwritten in place, which keeps every offset.
+//! After an unclosed bracket or a broken header, a parser's recovery can lose the indentation of
+//! what follows. So each logical line of such a file is parsed alone, and those that fail are
+//! overwritten in place, which keeps every offset.
 
 use std::ops::Range;
 
-use super::grammar::GRAMMAR;
 use super::literals::{end_of_physical_line, past_escape, string_end};
-use super::squeeze::squeeze;
+use super::parse;
 use crate::ir::Span;
 
-pub(super) struct Repaired {
-    pub text: String,
-    pub removed: Vec<Span>,
+pub(super) struct BrokenLine {
+    pub span: Span,
+    has_body: bool,
 }
 
-/// Overwrites the first `most` logical lines from offset `from` on that do not parse alone. `None`
-/// if there are none.
-pub(super) fn without_broken_statements(text: &str, from: usize, most: usize) -> Option<Repaired> {
+/// The logical lines that do not parse alone.
+pub(super) fn broken_lines(text: &str) -> Vec<BrokenLine> {
     let lines = logical_lines(text);
-    let mut repaired = Repaired { text: String::with_capacity(text.len()), removed: Vec::new() };
-    for (position, line) in lines.iter().enumerate() {
-        let source = &text[line.range.clone()];
-        if line.range.end < from || repaired.removed.len() == most || parses_alone(source) {
-            continue;
-        }
-        let has_body = lines.get(position + 1).is_some_and(|next| next.indent > line.indent);
-        let stand_in = header(source, has_body).unwrap_or_default();
-        repaired.text.push_str(&text[repaired.text.len()..line.range.start]);
-        repaired.text.push_str(&stand_in);
-        repaired.text.push_str(&" ".repeat(source.len() - stand_in.len()));
-        repaired.removed.push(Span::new(line.range.clone()));
+    let broken = lines.iter().enumerate().filter(|(_, it)| !parses_alone(&text[it.range.clone()]));
+    let with_body = |(position, line): (usize, &Line)| BrokenLine {
+        span: Span::new(line.range.clone()),
+        has_body: lines.get(position + 1).is_some_and(|next| next.indent > line.indent),
+    };
+    broken.map(with_body).collect()
+}
+
+pub(super) fn without(text: &str, lines: &[BrokenLine]) -> String {
+    let mut repaired = String::with_capacity(text.len());
+    for line in lines {
+        let source = &text[line.span.range()];
+        // An empty string lowers to nothing, and keeps its block from being empty.
+        let nothing = if source.len() < 2 { "" } else { "''" };
+        let stand_in = header(source, line.has_body).unwrap_or_else(|| nothing.into());
+        repaired.push_str(&text[repaired.len()..line.span.start as usize]);
+        repaired.push_str(&stand_in);
+        repaired.push_str(&" ".repeat(source.len() - stand_in.len()));
     }
-    repaired.text.push_str(&text[repaired.text.len()..]);
-    (!repaired.removed.is_empty()).then_some(repaired)
+    repaired.push_str(&text[repaired.len()..]);
+    repaired
 }
 
 fn leading_word(text: &str) -> &str {
@@ -42,17 +46,18 @@ fn leading_word(text: &str) -> &str {
     &text[..end.unwrap_or(text.len())]
 }
 
-/// A clause is given the statement that it needs around it.
+/// A clause is given the statement that it needs around it, and a header its block.
 fn parses_alone(line: &str) -> bool {
     let (before, after) = match leading_word(line) {
         "elif" | "else" => ("if _: _\n", ""),
         "except" | "finally" => ("try: _\n", ""),
+        "try" => ("", "finally: _\n"),
         "case" if line.contains(':') => ("match _:\n ", ""),
         "" if line.starts_with('@') => ("", "def _(): _\n"),
         _ => ("", ""),
     };
-    let text = format!("{before}{line}\n{after}");
-    GRAMMAR.parse_only(&squeeze(&text).text).is_ok_and(|parse| parse.first_error().is_none())
+    let fits = |block: &&str| parse(&format!("{before}{line}\n{block}{after}")).has_valid_syntax();
+    ["", "  _\n", "  case _: _\n"].iter().any(fits)
 }
 
 /// The keyword and the name of a definition, and the rest of its header.
@@ -67,9 +72,9 @@ fn definition(line: &str) -> Option<(&str, &str, &str)> {
 /// A header of the same sort that fits in the line's place, so that the block under it survives.
 fn header(line: &str, has_body: bool) -> Option<String> {
     let same_sort = match (definition(line), leading_word(line)) {
+        _ if !has_body => return None,
         (Some(("def", name, rest)), _) if rest.starts_with("(self") => format!("def {name}(self):"),
         (Some((keyword, name, _)), _) => format!("{keyword} {name}():"),
-        _ if !has_body => return None,
         // A `while` would look like a wait.
         (_, "for" | "while") => "for _ in _:".to_owned(),
         (_, "elif") => "elif _:".to_owned(),
@@ -77,8 +82,7 @@ fn header(line: &str, has_body: bool) -> Option<String> {
         (_, "case") => "case _:".to_owned(),
         _ => "if _:".to_owned(),
     };
-    let shortest = has_body.then(|| "if _:".to_owned());
-    [same_sort].into_iter().chain(shortest).find(|header| header.len() <= line.len())
+    [same_sort, "if _:".to_owned()].into_iter().find(|header| header.len() <= line.len())
 }
 
 struct Line {

@@ -1,22 +1,23 @@
 //! Statements.
 
-use super::grammar::{Node, Slot, Syntax, first_named};
-use super::patterns::target;
-use super::{Lowering, Scope};
-use crate::ir::{Arm, Kind, NodeId, Pattern, Span};
+use ruff_python_ast::{self as ast, Expr, Stmt, StringLike};
+use ruff_text_size::Ranged;
+
+use super::expressions::binary_op;
+use super::{Lowering, Scope, span_of};
+use crate::ir::{Arm, Kind, NodeId, Pattern, Span, Type};
 
 /// A longer chain of `elif` becomes a flat `Match` with guards, so its length costs no depth.
 const LONGEST_NESTED_CHAIN: usize = 100;
 
-impl Lowering {
-    pub(super) fn suite(&mut self, parent: Node, slot: Slot) -> NodeId {
-        let block = parent.field(slot).or_else(|| parent.child(Syntax::Block));
-        self.block(block, block.unwrap_or(parent).span())
+impl Lowering<'_> {
+    pub(super) fn suite(&mut self, suite: &[Stmt], parent: impl Ranged) -> NodeId {
+        self.block(suite, extent(suite).unwrap_or(span_of(parent)))
     }
 
-    pub(super) fn block(&mut self, block: Option<Node>, span: Span) -> NodeId {
-        let mut statements = Vec::new();
-        self.statements(block, &mut statements);
+    pub(super) fn block(&mut self, suite: &[Stmt], span: Span) -> NodeId {
+        let mut statements = Vec::with_capacity(suite.len());
+        self.statements(suite, &mut statements);
         self.sequence(statements, span)
     }
 
@@ -24,75 +25,91 @@ impl Lowering {
         self.body.push(Kind::Block { statements, value: None }, span)
     }
 
-    fn statements(&mut self, block: Option<Node>, into: &mut Vec<NodeId>) {
-        for node in block.into_iter().flat_map(Node::named_children) {
-            if matches!(node.kind(), Syntax::Error | Syntax::Block) {
-                self.statements(Some(node), into);
-            } else {
-                self.note_statement(node);
-                into.extend(self.statement(node));
-            }
+    fn statements(&mut self, suite: &[Stmt], into: &mut Vec<NodeId>) {
+        for node in suite {
+            self.note_statement(node);
+            into.extend(self.below(|this| this.statement(node)).flatten());
         }
     }
 
-    fn statement(&mut self, node: Node) -> Option<NodeId> {
-        let kind = match node.kind() {
-            Syntax::ExpressionStatement => return self.expression_statement(node),
-            Syntax::If => return Some(self.if_chain(node)),
-            Syntax::For | Syntax::While => return Some(self.repetition(node)),
-            Syntax::Try => return Some(self.attempt(node)),
-            Syntax::With => return Some(self.with(node)),
-            Syntax::Match => self.selection(node),
-            Syntax::Return => Kind::Return(first_named(node).map(|value| self.expression(value))),
-            Syntax::Assert => Kind::Assert(self.required(first_named(node), node)),
-            Syntax::Raise => Kind::Abort,
-            Syntax::Break => Kind::Break { label: None, value: None },
-            Syntax::Continue => Kind::Continue { label: None },
-            Syntax::Function | Syntax::Class | Syntax::Decorated => {
-                self.definition(node);
+    fn statement(&mut self, node: &Stmt) -> Option<NodeId> {
+        let kind = match node {
+            // A docstring.
+            Stmt::Expr(it) if StringLike::try_from(&*it.value).is_ok() => return None,
+            Stmt::Expr(it) => return Some(self.expression(&it.value)),
+            Stmt::Assign(it) => return Some(self.assignment(it)),
+            Stmt::AnnAssign(it) => self.annotated(it),
+            Stmt::AugAssign(it) => {
+                let (op, value) = (Some(binary_op(it.op)), self.expression(&it.value));
+                Kind::Assign { op, target: self.expression(&it.target), value }
+            }
+            Stmt::If(it) => return Some(self.if_chain(it)),
+            Stmt::For(it) => {
+                let (items, pattern) = (self.expression(&it.iter), self.target(&it.target));
+                let body = self.loop_body(&it.body, node);
+                let kind = Kind::ForEach { pattern, items, body, label: None };
+                return Some(self.repetition(kind, &it.orelse, node));
+            }
+            Stmt::While(it) => {
+                let condition = Some(self.expression(&it.test));
+                let body = self.loop_body(&it.body, node);
+                let kind =
+                    Kind::Loop { condition, step: None, body, tests_last: false, label: None };
+                return Some(self.repetition(kind, &it.orelse, node));
+            }
+            Stmt::Try(it) => return Some(self.attempt(it)),
+            Stmt::With(it) => self.with(it),
+            Stmt::Match(it) => self.selection(it),
+            Stmt::Return(it) => Kind::Return(self.optional(&it.value)),
+            Stmt::Assert(it) => Kind::Assert(self.expression(&it.test)),
+            Stmt::Delete(it) => Kind::Opaque(self.expressions(&it.targets)),
+            Stmt::Raise(_) => Kind::Abort,
+            Stmt::Break(_) => Kind::Break { label: None, value: None },
+            Stmt::Continue(_) => Kind::Continue { label: None },
+            _ => {
+                self.item(node);
                 return None;
             }
-            Syntax::Import | Syntax::ImportFrom => {
-                self.import(node);
-                return None;
-            }
-            Syntax::TypeAlias => {
-                self.alias(node);
-                return None;
-            }
-            Syntax::Pass | Syntax::Global | Syntax::Nonlocal | Syntax::FutureImport => return None,
-            _ => return Some(self.expression(node)),
         };
         Some(self.push(kind, node))
     }
 
-    fn expression_statement(&mut self, node: Node) -> Option<NodeId> {
-        let first = first_named(node)?;
-        match first.kind() {
-            _ if node.children().nth(1).is_some() => {
-                let items = self.expressions(node.named_children());
-                return Some(self.push(Kind::Tuple(items), node));
-            }
-            // A docstring.
-            Syntax::String => return None,
-            Syntax::Assignment => self.declare(first),
-            _ => {}
-        }
-        Some(self.expression(first))
+    fn assignment(&mut self, node: &ast::StmtAssign) -> NodeId {
+        node.targets.first().inspect(|first| self.declare(first, None, Some(&node.value)));
+        let (whole, value) = (span_of(node), self.expression(&node.value));
+        node.targets.iter().rev().fold(value, |value, target| {
+            let span = Span { start: self.with_parentheses(target, whole).start, ..whole };
+            let target = self.expression(target);
+            self.body.push(Kind::Assign { op: None, target, value }, span)
+        })
     }
 
-    fn if_chain(&mut self, node: Node) -> NodeId {
-        let clauses = node.fields(Slot::Alternative).filter(|part| part.kind() == Syntax::Elif);
-        let branches: Vec<_> = std::iter::once(node)
-            .chain(clauses)
-            .map(|clause| {
-                let condition = self.slot(clause, Slot::Condition);
-                (clause.span(), condition, self.suite(clause, Slot::Consequence))
-            })
-            .collect();
-        let last = node.child(Syntax::Else).map(|clause| self.suite(clause, Slot::Body));
+    fn annotated(&mut self, node: &ast::StmtAnnAssign) -> Kind {
+        self.declare(&node.target, Some(&node.annotation), node.value.as_deref());
+        match (&*node.target, self.optional(&node.value)) {
+            (Expr::Name(name), value) => {
+                declaration(self.binding(name), Some(self.annotation(&node.annotation)), value)
+            }
+            (target, Some(value)) => {
+                Kind::Assign { op: None, target: self.expression(target), value }
+            }
+            (_, None) => Kind::Opaque(Vec::new()),
+        }
+    }
+
+    fn if_chain(&mut self, node: &ast::StmtIf) -> NodeId {
+        let (whole, mut last) = (span_of(node), None);
+        let mut branches = vec![(whole, self.expression(&node.test), self.suite(&node.body, node))];
+        for clause in &node.elif_else_clauses {
+            let condition = clause.test.as_ref().map(|test| self.expression(test));
+            let body = self.suite(&clause.body, clause);
+            match condition {
+                Some(condition) => branches.push((span_of(clause), condition, body)),
+                None => last = Some(body),
+            }
+        }
         if branches.len() > LONGEST_NESTED_CHAIN {
-            let last = last.unwrap_or_else(|| self.sequence(Vec::new(), node.span()));
+            let last = last.unwrap_or_else(|| self.sequence(Vec::new(), whole));
             let arms = branches
                 .into_iter()
                 .map(|(_, condition, body)| (Some(condition), body))
@@ -103,68 +120,70 @@ impl Lowering {
             return self.push(Kind::Match { value, arms }, node);
         }
         branches.into_iter().rev().fold(last, |otherwise, (span, condition, then)| {
-            let span = Span { end: node.span().end, ..span };
+            let span = Span { end: whole.end, ..span };
             Some(self.body.push(Kind::If { condition, then, otherwise }, span))
         });
         self.body.root()
     }
 
-    fn repetition(&mut self, node: Node) -> NodeId {
-        let head = self.required(node.field(Slot::Right).or(node.field(Slot::Condition)), node);
+    fn loop_body(&mut self, body: &[Stmt], node: &Stmt) -> NodeId {
         let scope = Scope { is_in_loop: true, ..self.scope.clone() };
-        let body = self.within(scope, |this| this.suite(node, Slot::Body));
-        let kind = match node.field(Slot::Left) {
-            Some(left) => Kind::ForEach { pattern: target(left), items: head, body, label: None },
-            None => {
-                let condition = Some(head);
-                Kind::Loop { condition, step: None, body, tests_last: false, label: None }
-            }
-        };
+        self.within(scope, |this| this.suite(body, node))
+    }
+
+    fn repetition(&mut self, kind: Kind, otherwise: &[Stmt], node: &Stmt) -> NodeId {
         let repetition = self.push(kind, node);
-        let Some(clause) = node.child(Syntax::Else) else { return repetition };
+        let Some(span) = extent(otherwise) else { return repetition };
         // The `else` runs unless the loop was left by `break`, which is not known here.
-        let condition = self.push(Kind::Opaque(Vec::new()), clause);
-        let then = self.suite(clause, Slot::Body);
-        let afterwards = self.push(Kind::If { condition, then, otherwise: None }, clause);
-        self.sequence(vec![repetition, afterwards], node.span())
+        let condition = self.body.push(Kind::Opaque(Vec::new()), span);
+        let then = self.block(otherwise, span);
+        let afterwards = self.body.push(Kind::If { condition, then, otherwise: None }, span);
+        self.sequence(vec![repetition, afterwards], span_of(node))
     }
 
-    fn attempt(&mut self, node: Node) -> NodeId {
+    fn attempt(&mut self, node: &ast::StmtTry) -> NodeId {
         let mut statements = Vec::new();
-        let tried = node.field(Slot::Body);
-        self.statements(tried, &mut statements);
-        let clauses = node.children().filter(|clause| clause.kind() == Syntax::Except);
-        let handlers = clauses.map(|clause| self.suite(clause, Slot::Body)).collect();
-        let untroubled = node.child(Syntax::Else).and_then(|clause| clause.field(Slot::Body));
-        self.statements(untroubled, &mut statements);
-        let span = tried.unwrap_or(node).span();
-        let body = self.sequence(statements, untroubled.map_or(span, |end| span.to(end.span())));
+        self.statements(&node.body, &mut statements);
+        let clauses = node.handlers.iter().map(|ast::ExceptHandler::ExceptHandler(it)| it);
+        let handlers = clauses.map(|clause| self.suite(&clause.body, clause)).collect();
+        self.statements(&node.orelse, &mut statements);
+        let span = extent(&node.body).unwrap_or(span_of(node));
+        let body = self.sequence(statements, extent(&node.orelse).map_or(span, |end| span.to(end)));
         let attempt = self.push(Kind::Try { body, handlers }, node);
-        let Some(clause) = node.child(Syntax::Finally) else { return attempt };
-        let finally = self.suite(clause, Slot::Body);
-        self.sequence(vec![attempt, finally], node.span())
+        let Some(span) = extent(&node.finalbody) else { return attempt };
+        let finally = self.block(&node.finalbody, span);
+        self.sequence(vec![attempt, finally], span_of(node))
     }
 
-    fn with(&mut self, node: Node) -> NodeId {
-        let items = node.child(Syntax::WithClause).into_iter().flat_map(Node::named_children);
-        let mut statements = self.expressions(items.filter_map(first_named));
-        self.statements(node.field(Slot::Body), &mut statements);
-        self.sequence(statements, node.span())
+    fn with(&mut self, node: &ast::StmtWith) -> Kind {
+        let mut statements = Vec::new();
+        for item in &node.items {
+            let value = self.expression(&item.context_expr);
+            statements.push(item.optional_vars.as_ref().map_or(value, |target| {
+                let pattern = self.target(target);
+                self.push(declaration(pattern, None, Some(value)), item)
+            }));
+        }
+        self.statements(&node.body, &mut statements);
+        Kind::Block { statements, value: None }
     }
 
-    fn selection(&mut self, node: Node) -> Kind {
-        let value = self.one_or_tuple(node.fields(Slot::Subject), node);
-        let cases = node.field(Slot::Body).into_iter().flat_map(Node::children);
-        let arms = cases.filter(|case| case.kind() == Syntax::CaseClause).map(|case| {
-            let parts = case.children().filter(|part| part.kind() == Syntax::CasePattern);
-            let patterns: Vec<_> = parts.map(|part| self.case_pattern(part)).collect();
-            let guard = case.field(Slot::Guard).and_then(first_named);
-            Arm {
-                pattern: <[_; 1]>::try_from(patterns).map_or_else(Pattern::Tuple, |[only]| only),
-                guard: guard.map(|guard| self.expression(guard)),
-                body: self.suite(case, Slot::Consequence),
-            }
+    fn selection(&mut self, node: &ast::StmtMatch) -> Kind {
+        let value = self.expression(&node.subject);
+        let arms = node.cases.iter().map(|case| Arm {
+            pattern: self.case_pattern(&case.pattern),
+            guard: self.optional(&case.guard),
+            body: self.suite(&case.body, case),
         });
         Kind::Match { value, arms: arms.collect() }
     }
+}
+
+/// `None` for a block that is missing.
+fn extent(suite: &[Stmt]) -> Option<Span> {
+    Some(span_of(suite.first()?).to(span_of(suite.last()?)))
+}
+
+fn declaration(pattern: Pattern, ty: Option<Type>, value: Option<NodeId>) -> Kind {
+    Kind::Let { pattern, ty: ty.map(Box::new), value, otherwise: None, is_shared_memory: false }
 }

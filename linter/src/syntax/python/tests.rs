@@ -1,9 +1,9 @@
-use crate::ir::{FunctionRole, Kind, Module, Pattern, Type, TypeKind};
-use crate::syntax::Refusal;
+use crate::ir::{FunctionRole, Kind, Language, Module, Pattern, Type, TypeKind};
 use crate::syntax::testing::{body_of, passing, public_functions, show, with_stack};
+use crate::syntax::{Refusal, Tests};
 
 fn try_lower(text: &str) -> Result<Module, Refusal> {
-    with_stack(|| super::lower(text))
+    with_stack(|| crate::syntax::lower(text, Language::Python, Tests::Wanted))
 }
 
 fn lower(text: &str) -> Module {
@@ -55,7 +55,7 @@ fn statements_and_expressions_take_their_ir_forms() {
 }
 
 #[test]
-fn valid_code_that_the_grammar_lacks_is_read_whole() {
+fn rare_forms_are_read_whole() {
     for (source, expected) in [
         ("return a, *(b)", "(Return (Tuple a (Opaque b)))"),
         ("yield a, *[1] + b", "(Yield (Tuple a (Opaque (Add (List 1) b))))"),
@@ -169,6 +169,13 @@ fn a_broken_statement_costs_only_itself() {
 }
 
 #[test]
+fn wrong_indentation_loses_no_other_function() {
+    let module = lower("def f():\n    a\n      b\n  c\n    d\ndef g():\n    e\n");
+    assert!(body_of(&module, "f").starts_with('a') && !module.unparsed.is_empty());
+    assert_eq!(body_of(&module, "g"), "e");
+}
+
+#[test]
 fn a_broken_header_keeps_its_block() {
     let module = lower("def f(n):\n  if n ==:\n    a\n  else:\n    b\n");
     assert_eq!(module.functions[0].params[0].name, "n");
@@ -198,8 +205,7 @@ fn extreme_depth_is_refused() {
         format!("x = {}1", "-".repeat(many)),
         format!("x = 1{}", " + a".repeat(many)),
         format!("x = 1{}", " < a".repeat(many)),
-        nested_blocks(1000),
-        nested_blocks(1000).replace(&" ".repeat(50), &format!("{}\\# a\n", " ".repeat(50))),
+        nested_blocks(3000),
     ] {
         assert!(try_lower(&text).is_err(), "{}", &text[..20]);
     }
