@@ -11,6 +11,7 @@ use super::summary::{CONSTANT_NODES, GLOB, Index, Item, Summary};
 use super::{Imports, Subject};
 use crate::ir::{Alias, Body, Constant, Field, Function, Macro, Module, Record};
 use crate::library;
+use crate::library::words::first_segment;
 use crate::report::Place;
 use crate::{Language, Span};
 
@@ -194,9 +195,10 @@ impl<'a> Resolver<'a> {
 
     /// The path with its first segment replaced by what was imported under that name.
     pub fn expand(&self, file: &File<'a>, path: &'a str) -> &'a str {
-        match path.split_once('.') {
-            None => file.import(path).unwrap_or(path),
-            Some((head, tail)) => file.import(head).map_or(path, |full| self.join(full, tail)),
+        let head = first_segment(path);
+        match (file.import(head), path.get(head.len() + 1..)) {
+            (Some(full), Some(tail)) => self.join(full, tail),
+            (full, _) => full.unwrap_or(path),
         }
     }
 
@@ -301,7 +303,7 @@ impl<'a> Resolver<'a> {
         if !own.is_empty() || hops == 0 {
             return own;
         }
-        let head = path.split('.').next().unwrap_or(path);
+        let head = first_segment(path);
         if file.import(head).is_some() || (head != path && file.module.language == Language::Rust) {
             return self.in_module(file, self.expand(file, path), seen, hops);
         }

@@ -149,8 +149,9 @@ pub(crate) const STATE_MAKERS: &[&str] = &["create", "replace", "_replace", "app
 
 /// Whether a file turns JAX's x64 on for itself.
 pub(crate) fn enables_x64(text: &str) -> bool {
-    text.split("jax_enable_x64")
-        .skip(1)
+    const OPTION: &str = "jax_enable_x64";
+    memchr::memmem::find_iter(text.as_bytes(), OPTION)
+        .map(|at| &text[at + OPTION.len()..])
         .any(|rest| rest.trim_start_matches(['"', '\'', ',']).trim_start().starts_with("True"))
 }
 

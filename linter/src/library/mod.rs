@@ -34,7 +34,7 @@ fn rows<T: Copy>(table: Table<T>) -> impl Iterator<Item = (&'static str, T)> {
 
 /// Whether a path belongs to a library that the tables describe, so that no file is looked for.
 pub(crate) fn is_external(language: Language, path: &str) -> bool {
-    let root = path.split('.').next().unwrap_or(path);
+    let root = words::first_segment(path);
     match language {
         Language::Rust => matches!(root, "std" | "core" | "alloc"),
         Language::Cpp => matches!(root, "std" | "at" | "c10" | "torch" | "thrust" | "cub"),

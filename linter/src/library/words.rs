@@ -28,13 +28,18 @@ pub(crate) fn mentions(name: &str, words: &str) -> bool {
     candidates.any(|known| split(name).any(|word| known.eq_ignore_ascii_case(word)))
 }
 
+pub(crate) fn first_segment(path: &str) -> &str {
+    path.bytes().position(|byte| byte == b'.').map_or(path, |dot| &path[..dot])
+}
+
 /// The last segment of a dotted path.
 pub(crate) fn last_segment(path: &str) -> &str {
     path.bytes().rposition(|byte| byte == b'.').map_or(path, |dot| &path[dot + 1..])
 }
 
 pub(crate) fn last_two(path: &str) -> &str {
-    path.rmatch_indices('.').nth(1).map_or(path, |(at, _)| &path[at + 1..])
+    let mut dots = path.bytes().enumerate().rev().filter(|(_, byte)| *byte == b'.');
+    dots.nth(1).map_or(path, |(at, _)| &path[at + 1..])
 }
 
 #[cfg(test)]

@@ -69,7 +69,7 @@ impl Project {
     }
 
     pub(super) fn folder(&self, path: &Path) -> Arc<Folder> {
-        self.folders.get(path, || Arc::new(self.read_folder(path)))
+        self.folders.get(path.as_os_str(), || Arc::new(self.read_folder(path)))
     }
 
     /// What a file is to the project around the folder `within`.

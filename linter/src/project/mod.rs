@@ -17,6 +17,7 @@ mod settings;
 mod survey;
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -96,7 +97,7 @@ pub struct Project {
     scale_giver: Option<Arc<Project>>,
     imports: ImportCaches,
     callers: CallerCaches,
-    folders: Memo<PathBuf, Arc<Folder>>,
+    folders: Memo<OsString, Arc<Folder>>,
     baselines: Memo<PathBuf, Result<Arc<Baseline>, SettingsError>>,
 }
 

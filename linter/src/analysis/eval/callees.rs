@@ -255,10 +255,10 @@ impl<'a> Evaluator<'_, 'a> {
         (self.budget, self.device, self.state, self.notes) = (budget, device, state, notes);
         self.has_ordered |= has_ordered;
         self.state.close_block(block);
-        for (slot, value) in self.state.rewind(mark) {
+        for (slot, held) in self.state.rewind(mark) {
             match slot {
                 Slot::Bound(_) | Slot::Member(_) if !has_returned_early => {
-                    self.state.set(slot, value)
+                    self.state.set_held(slot, held);
                 }
                 Slot::Member(_) => self.state.set(slot, None),
                 _ => {}

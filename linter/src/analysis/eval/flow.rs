@@ -1,9 +1,9 @@
 //! Branches, closures and the ways out of them.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Evaluator;
-use super::state::{Changes, Slot};
+use super::state::{Changes, Held, Slot};
 use crate::analysis::value::{DecidedBy, Form, Value};
 use crate::domain::Doubt;
 use crate::ir::{Arm, Kind, NodeId, Pattern};
@@ -122,11 +122,15 @@ impl<'a> Evaluator<'_, 'a> {
     pub(super) fn merge(&mut self, mut outcomes: Vec<Outcome<'a>>) -> Value<'a> {
         outcomes.retain(|outcome| !outcome.is_unreachable);
         self.is_unreachable |= outcomes.is_empty();
-        if !self.spend(outcomes.iter().map(|outcome| outcome.changes.len()).sum()) {
+        let changes = outcomes.iter().map(|outcome| outcome.changes.len()).sum();
+        if !self.spend(changes) {
             return Value::unknown();
         }
         // Each slot's joined value, and in how many branches it changed.
-        let mut merged = FxHashMap::<Slot, (Option<Value>, usize)>::default();
+        let mut merged = FxHashMap::<Slot, (Option<Held>, usize)>::with_capacity_and_hasher(
+            changes,
+            FxBuildHasher,
+        );
         for (slot, value) in outcomes.iter().flat_map(|outcome| &outcome.changes) {
             merged
                 .entry(*slot)
@@ -136,36 +140,32 @@ impl<'a> Evaluator<'_, 'a> {
                 .or_insert((*value, 1));
         }
         for (slot, (value, count)) in merged {
-            let before = self.state.get(slot);
+            let before = self.state.held(slot);
             let is_undecided = slot == Slot::Flags && outcomes.len() > 1;
             if !is_undecided && (value.is_some() || before.is_some()) {
                 let is_partial = count < outcomes.len();
-                self.state.set(
-                    slot,
-                    if is_partial { self.join_slot(slot, value, before) } else { value },
-                );
+                let after = if is_partial { self.join_slot(slot, value, before) } else { value };
+                self.state.set_held(slot, after);
             }
         }
         let values = outcomes.iter().map(|outcome| outcome.value);
         values.reduce(|all, value| self.join(all, value)).unwrap_or_else(Value::unknown)
     }
 
-    fn join_slot(
-        &self,
-        slot: Slot,
-        first: Option<Value<'a>>,
-        second: Option<Value<'a>>,
-    ) -> Option<Value<'a>> {
-        match (slot, first, second) {
-            (Slot::Bound(_), Some(first), Some(second)) => Some(Value {
+    fn join_slot(&mut self, slot: Slot, first: Option<Held>, second: Option<Held>) -> Option<Held> {
+        let (Some(first), Some(second)) = (first, second) else {
+            return first.or(second).filter(|_| matches!(slot, Slot::Variable(..)));
+        };
+        let (first, second) = (self.state.value(first), self.state.value(second));
+        let joined = match slot {
+            Slot::Bound(_) => Value {
                 range: first.range.hull(second.range),
                 size: first.size.and(second.size),
                 ..first
-            }),
-            (_, Some(first), Some(second)) => Some(self.join(first, second)),
-            (Slot::Variable(..), ..) => first.or(second),
-            _ => None,
-        }
+            },
+            _ => self.join(first, second),
+        };
+        Some(self.state.hold(joined))
     }
 
     fn choose(&mut self, condition: NodeId, then: NodeId, otherwise: Option<NodeId>) -> Value<'a> {

@@ -319,7 +319,10 @@ impl<'q, 'a> Evaluator<'q, 'a> {
         if value.identity == 0 {
             value.identity = self.identity(node);
         }
-        let value = self.guarded(value);
+        // Most values have no guard, and are spared a copy.
+        if self.state.held(Slot::Bound(value.identity)).is_some() {
+            value = self.guarded(value);
+        }
         self.values[node.index()] = value;
         value
     }

@@ -12,17 +12,40 @@ pub(super) const MAX_FILES: usize = 1 << FILE_BITS;
 /// How many edited files are kept apart, so that a keystroke need not move the whole table.
 const MAX_EDITED: usize = 32;
 
-static IS_WORD_BYTE: [bool; 256] = {
-    let (mut table, mut byte) = ([true; 256], 0_u8);
-    while byte.is_ascii() {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
-        byte += 1;
-    }
-    table
-};
+/// Without branches, so that many bytes are tested at once.
+fn is_word_byte(&byte: &u8) -> bool {
+    ((byte | 0x20).wrapping_sub(b'a') < 26)
+        | (byte.wrapping_sub(b'0') < 10)
+        | (byte == b'_')
+        | (byte >= 0x80)
+}
 
-fn is_word_byte(byte: &u8) -> bool {
-    IS_WORD_BYTE[usize::from(*byte)]
+/// A bit for each of up to 64 bytes.
+fn word_bits(block: &[u8]) -> u64 {
+    /// Moves the lowest bit of each of eight bytes into the highest byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let mut flags = [0; 64];
+    flags.iter_mut().zip(block).for_each(|(flag, byte)| *flag = u8::from(is_word_byte(byte)));
+    let eights = flags.as_chunks::<8>().0.iter().map(|it| u64::from_le_bytes(*it));
+    eights.rev().fold(0, |bits, eight| bits << 8 | eight.wrapping_mul(GATHER) >> 56)
+}
+
+/// Visits each run of letters, digits and underscores.
+fn for_each_run<'a>(text: &'a [u8], mut visit: impl FnMut(&'a [u8])) {
+    let mut start = None;
+    for (number, block) in text.chunks(64).enumerate() {
+        let bits = word_bits(block);
+        let mut edges = bits ^ (bits << 1 | u64::from(start.is_some()));
+        while edges != 0 {
+            let at = 64 * number + edges.trailing_zeros() as usize;
+            match start.take() {
+                Some(start) => visit(&text[start..at]),
+                None => start = Some(at),
+            }
+            edges &= edges - 1;
+        }
+    }
+    start.inspect(|&start| visit(&text[start..]));
 }
 
 /// Numbers are no words: tables of them would fill the index.
@@ -39,14 +62,14 @@ pub(super) fn postings(file: usize, text: &[u8]) -> Vec<u64> {
     // Most words are repeats, which this keeps out of the sort.
     let mut lately = [0; 1024];
     let mut postings = Vec::new();
-    for word in text.split(|byte| !is_word_byte(byte)) {
+    for_each_run(text, |word| {
         if word.first().is_some_and(|first| !first.is_ascii_digit()) {
             let hash = hash(word);
             if std::mem::replace(&mut lately[(hash >> 54) as usize], hash) != hash {
                 postings.push(hash | file as u64);
             }
         }
-    }
+    });
     postings.sort_unstable();
     postings.dedup();
     postings
@@ -91,4 +114,22 @@ fn files_in(postings: &[u64], hash: u64) -> impl Iterator<Item = usize> {
 
 fn file_of(posting: u64) -> usize {
     (posting & FILE_MASK) as usize
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn runs_are_found_across_blocks_and_at_the_end() {
+        let all_bytes = (0..=u8::MAX).flat_map(|byte| [b'a', byte]);
+        let text: Vec<u8> = all_bytes.chain(b"x = y_1;  ".repeat(30)).collect();
+        let ends_run =
+            |byte: &u8| byte.is_ascii() && !byte.is_ascii_alphanumeric() && *byte != b'_';
+        for text in (0..text.len()).map(|end| &text[..end]) {
+            let mut runs = Vec::new();
+            for_each_run(text, |run| runs.push(run));
+            assert_eq!(runs, Vec::from_iter(text.split(ends_run).filter(|it| !it.is_empty())));
+        }
+    }
 }

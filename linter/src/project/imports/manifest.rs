@@ -97,7 +97,7 @@ impl Project {
     }
 
     fn manifest(&self, folder: &Path) -> Option<Arc<Manifest>> {
-        self.imports.manifests.get(folder, || {
+        self.imports.manifests.get(folder.as_os_str(), || {
             let bytes = self.provider.read(&folder.join("Cargo.toml")).ok()?;
             Manifest::parse(folder, &bytes).map(Arc::new)
         })

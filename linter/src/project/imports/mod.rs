@@ -12,11 +12,13 @@ mod rust;
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cache::SummaryCache;
 use manifest::Manifest;
+use rustc_hash::FxHashMap;
 
 use super::folder::Folder;
 use super::memo::Memo;
@@ -31,16 +33,17 @@ use crate::syntax::{Refusal, Tests};
 /// Where headers are looked for in each folder above the including file.
 const HEADER_FOLDERS: &[&str] = &["", "include", "src", "csrc"];
 
+/// The keys that are asked for most are bytes, since a `Path` is slow to hash and to compare.
 #[derive(Default)]
 pub(super) struct ImportCaches {
-    /// By the place that a name is relative to.
-    targets: Memo<(PathBuf, Language, String), Option<Arc<Path>>>,
+    /// By the place that a name is relative to, the language and the name.
+    targets: Memo<Vec<u8>, Option<Arc<Path>>>,
     /// By Rust file, and by module path without extension. Most imports ask for the same few.
-    crate_roots: Memo<PathBuf, Option<PathBuf>>,
-    module_files: Memo<PathBuf, Option<PathBuf>>,
+    crate_roots: Memo<OsString, Option<PathBuf>>,
+    module_files: Memo<OsString, Option<PathBuf>>,
     /// Whether each file was there when it was last forgotten.
     was_present: Memo<PathBuf, bool>,
-    manifests: Memo<PathBuf, Option<Arc<Manifest>>>,
+    manifests: Memo<OsString, Option<Arc<Manifest>>>,
     summaries: SummaryCache,
 }
 
@@ -76,9 +79,9 @@ pub(super) struct Lowered<'a> {
     path: &'a Arc<Path>,
     code: Cow<'a, str>,
     pub own: Arc<Summary>,
-    asked: RefCell<BTreeMap<Arc<Path>, Option<Arc<Summary>>>>,
+    asked: RefCell<FxHashMap<Arc<Path>, Option<Arc<Summary>>>>,
     /// The names that the file itself asked for, and whether each was found.
-    names: RefCell<BTreeMap<String, bool>>,
+    names: RefCell<FxHashMap<Name, bool>>,
     searched: RefCell<BTreeMap<Name, Mentions>>,
 }
 
@@ -111,15 +114,16 @@ impl<'a> Lowered<'a> {
 
     /// Gives the names whose callers were looked for, each with its answer.
     pub fn finish(self, report: &mut FileReport) -> BTreeMap<Name, Mentions> {
-        report.consulted =
-            self.asked.into_inner().into_keys().filter(|it| it != self.path).collect();
+        let asked = self.asked.into_inner().into_keys();
+        report.consulted = asked.filter(|it| it != self.path).collect();
+        report.consulted.sort_unstable();
         report.unresolved = unresolved(&self.own.module.imports, &self.names.into_inner());
         self.searched.into_inner()
     }
 }
 
 /// For each import that the analysis followed in vain, the first part of its path that is missing.
-fn unresolved(imports: &[Import], names: &BTreeMap<String, bool>) -> Vec<String> {
+fn unresolved(imports: &[Import], names: &FxHashMap<Name, bool>) -> Vec<String> {
     let missing = imports.iter().filter_map(|Import { binding, path }| {
         let modules = || path.match_indices('.').map(|(at, _)| &path[..at]);
         let is_found = |name: &str| names.get(name).copied();
@@ -173,7 +177,8 @@ impl Project {
     pub fn resolve(&self, from: &Path, name: &str) -> Option<Arc<Path>> {
         let (language, folder) = (self.imported_language(from), from.parent()?);
         let anchor = if language == Language::Rust { from } else { folder };
-        self.imports.targets.get(&(anchor.into(), language, name.into()), || {
+        let key = [anchor.as_os_str().as_encoded_bytes(), &[0, language as u8], name.as_bytes()];
+        self.imports.targets.get(&key.concat(), || {
             let target = match language {
                 Language::Rust => self.rust_module(from, name),
                 Language::Python => self.python_module(folder, name),

@@ -10,7 +10,7 @@ const TARGET_FOLDERS: &[&str] = &["src/bin", "examples", "tests", "benches", ""]
 
 impl Project {
     pub(super) fn rust_module(&self, from: &Path, name: &str) -> Option<PathBuf> {
-        let mut root = self.imports.crate_roots.get(from, || self.crate_root(from))?;
+        let mut root = self.imports.crate_roots.get(from.as_os_str(), || self.crate_root(from))?;
         // A module stands for the folder that holds its children.
         let owns_folder = from == root || from.ends_with("mod.rs");
         let mut module = if owns_folder { from.parent()?.into() } else { from.with_extension("") };
@@ -34,7 +34,7 @@ impl Project {
 
     fn module_file(&self, module: &Path) -> Option<PathBuf> {
         let look = || self.first_file([module.with_extension("rs"), module.join("mod.rs")]);
-        self.imports.module_files.get(module, look)
+        self.imports.module_files.get(module.as_os_str(), look)
     }
 
     /// The file at the root of the crate that `file` is in. It need not exist.

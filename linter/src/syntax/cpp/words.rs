@@ -62,8 +62,10 @@ pub(super) fn looks_like_macro(word: &str) -> bool {
     let is_capitals = |part: &str, least: usize| {
         part.len() >= least && !part.bytes().any(|byte| byte.is_ascii_lowercase())
     };
-    let first_part = word.split('_').next().unwrap_or_default();
-    word.starts_with("__") || is_capitals(word, 3) || is_capitals(first_part, 6)
+    let first_part = || word.split('_').next().unwrap_or_default();
+    let may_be_capitals = !word.starts_with(|first: char| first.is_ascii_lowercase());
+    word.starts_with("__")
+        || may_be_capitals && (is_capitals(word, 3) || is_capitals(first_part(), 6))
 }
 
 /// The meaning of a word that compilers know as a decoration, and whether it takes arguments.

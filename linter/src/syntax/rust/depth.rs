@@ -7,18 +7,21 @@
 use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, TokenStream, TokenTree};
 
 use super::Lowered;
+use super::offsets::Offsets;
 use crate::syntax::{MAX_DEPTH, too_deep};
 
 /// The cost of a token. A link of an `else if` chain costs 1: `syn` parses those in a loop.
 const TOKEN: usize = 8;
 const MAX_COST: usize = 4 * MAX_DEPTH * TOKEN;
+/// A group of at most so many bytes is not looked into: each byte is taken for a token.
+const SHORT_GROUP: usize = MAX_DEPTH;
 
 /// Takes the tokens and gives them back, because reading shared ones would copy every name.
-pub(super) fn checked(tokens: TokenStream) -> Lowered<TokenStream> {
-    measure(tokens, 0).map(|(tokens, _)| tokens)
+pub(super) fn checked(tokens: TokenStream, offsets: &Offsets) -> Lowered<TokenStream> {
+    measure(tokens, offsets, 0).map(|(tokens, _)| tokens)
 }
 
-fn measure(tokens: TokenStream, depth: usize) -> Lowered<(TokenStream, usize)> {
+fn measure(tokens: TokenStream, offsets: &Offsets, depth: usize) -> Lowered<(TokenStream, usize)> {
     if depth > MAX_DEPTH {
         return Err(too_deep());
     }
@@ -27,10 +30,16 @@ fn measure(tokens: TokenStream, depth: usize) -> Lowered<(TokenStream, usize)> {
     let mut trees: Vec<TokenTree> = tokens.into_iter().collect();
     for tree in &mut trees {
         match tree {
+            TokenTree::Group(group)
+                if let bytes @ ..=SHORT_GROUP = offsets.span(group.span()).range().len() =>
+            {
+                tallest_group = tallest_group.max(bytes * TOKEN);
+                run.group(group.delimiter());
+            }
             TokenTree::Group(group) => {
                 let (delimiter, span, inner) = (group.delimiter(), group.span(), group.stream());
                 *tree = Punct::new(',', Spacing::Alone).into();
-                let (inner, height) = measure(inner, depth + 1)?;
+                let (inner, height) = measure(inner, offsets, depth + 1)?;
                 let mut group = Group::new(delimiter, inner);
                 group.set_span(span);
                 *tree = group.into();

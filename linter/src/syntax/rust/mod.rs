@@ -131,7 +131,7 @@ impl Lowering<'_> {
         let needs_tests = self.tests == Tests::Wanted || self.has_directives;
         let tokens =
             if needs_tests { tokens } else { attributes::with_test_modules_emptied(tokens) };
-        Ok(syn::parse2(depth::checked(tokens)?).ok())
+        Ok(syn::parse2(depth::checked(tokens, &self.offsets)?).ok())
     }
 
     fn spend(&mut self, bytes: usize) -> Lowered<()> {
