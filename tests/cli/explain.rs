@@ -30,6 +30,14 @@ fn it_tells_the_width_the_size_the_callers_and_the_evidence() {
 }
 
 #[test]
+fn a_triton_pointer_is_no_integer() {
+    let project = Scratch::with(&[("ops.py", KERNEL)]);
+    let document = project.run("explain ops.py:8 --output-format json").json();
+    let told: Vec<_> = document["sites"].as_array().unwrap().iter().map(|it| &it["code"]).collect();
+    assert_eq!(told, ["row * vocab_size", "row", "vocab_size"]);
+}
+
+#[test]
 fn it_tells_why_a_site_is_not_shown() {
     let comment = KERNEL.replacen(", 0)", ", 0)  # widthlint: ignore[kernel-offset] chunked", 1);
     for (path, code, settings, reason) in [

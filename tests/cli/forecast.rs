@@ -103,6 +103,7 @@ fn dimensions_are_read_by_each_other_and_by_their_tensor() {
     for (address, formula) in [
         ("out + pid_batch * stride_ob", rows),
         ("out + row * row_length", rows),
+        ("out_fp8_ptr + row * stride_om", rows),
         ("out + pid * seq_len * hidden_size", rows),
         ("out + pid_batch * q_len * num_heads * d", "batch-tokens * heads * head-dim"),
         ("lse + pid_batch * stride_b", "batch-tokens * heads"),
@@ -110,11 +111,15 @@ fn dimensions_are_read_by_each_other_and_by_their_tensor() {
         ("attn + pid_batch * stride_b", scores),
         ("slot_tokens + pid_batch * stride_b", "batch-tokens"),
         ("probs + row * d", "batch-tokens * vocabulary"),
+        ("LOGITS + row * N", "batch-tokens * vocabulary"),
         ("out + row * topK", "batch-tokens * top-k"),
+        ("out + row * TopK", "batch-tokens * top-k"),
+        ("out + row * num_heads * hidden_dim", "batch-tokens * heads * head-dim"),
         ("out + (pid_batch * channels + c) * height * width", "tensor-elements"),
         // These stay unknown, under a name that `symbols` can set.
         ("states + pid_batch * stride_b", "batch * stride_b"),
         ("out + row * stride_deltam", "batch-tokens * stride_deltam"),
+        ("out_fp4_ptr + row * stride_om", "batch-tokens * stride_om"),
         ("out + row * EXPAND_K", "batch-tokens * EXPAND_K"),
     ] {
         let is_id = |name: &&str| name.starts_with("pid") || *name == "row";
@@ -140,6 +145,25 @@ fn no_sequence_is_longer_than_its_batch() {
         outlook(&project, &format!("--scale heads=32 --scale sequence={sequence}"))[0][2].clone()
     };
     assert_eq!([point("1Ki"), point("128Ki")], [65_537, 8193]);
+}
+
+#[test]
+fn a_position_in_the_batch_outgrows_one_in_its_sequence() {
+    for token in ["batch_idx * seq_len + seq_idx", "seq_idx + batch_idx * seq_len"] {
+        let code = format!(
+            "import triton\nimport triton.language as tl\n@triton.jit\n\
+             def fill(out, seq_len, hidden):\n    pid_bs = tl.program_id(0)\n    \
+             batch_idx = pid_bs // seq_len\n    seq_idx = pid_bs % seq_len\n    \
+             tl.store(out + ({token}) * hidden + tl.arange(0, 8), 0)\n\
+             def launch(x):\n    batch_size, seq_len, hidden = x.shape\n    \
+             fill[(batch_size * seq_len,)](x, seq_len, hidden)\n"
+        );
+        let project = Scratch::with(&[("a.py", &code)]);
+        for tokens in ["8Ki", "128Ki", "1Mi"] {
+            let found = sites(&project, &format!("--scale batch-tokens={tokens}"));
+            assert_eq!(found[0]["breaks_at"], 299_594, "{token} at {tokens}");
+        }
+    }
 }
 
 #[test]

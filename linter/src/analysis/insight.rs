@@ -2,6 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
+use super::eval::Analysis;
+use super::fixes::triton_pointers;
 use super::resolve::Found;
 use super::value::{Form, Value};
 use super::{Facts, Sighting, Support};
@@ -30,9 +32,12 @@ impl<'a> Facts<'a> {
         let file = self.query.resolver.checked;
         let mut candidates: Vec<(Span, Value)> = Vec::new();
         for function in &self.functions {
-            candidates.extend(function.bindings.iter().filter(|(span, _)| covers(*span)));
+            let bindings = function.bindings.iter().copied().filter(|(span, _)| covers(*span));
             let nodes = function.body.nodes().filter(|(_, node)| covers(node.span));
-            candidates.extend(nodes.map(|(id, node)| (node.span, *function.value(id))));
+            let values = nodes.map(|(id, node)| (node.span, *function.value(id)));
+            let pointers = self.untyped_pointers(function, Span { start: offset, end: offset + 1 });
+            candidates
+                .extend(bindings.chain(values).filter(|it| !pointers.contains(it.1.trail.base)));
         }
         for record in &file.module.records {
             for field in record.fields.iter().filter(|field| covers(field.span)) {
@@ -54,9 +59,13 @@ impl<'a> Facts<'a> {
         let is_here = |span: Span| (within.start..within.end).contains(&span.start);
         let mut all: Vec<(Span, Value, &str)> = Vec::new();
         for function in &self.functions {
-            let bindings = function.bindings.iter().filter(|(span, _)| is_here(*span));
+            let pointers = self.untyped_pointers(function, within);
+            let is_told =
+                |span, value: &Value| is_here(span) && !pointers.contains(value.trail.base);
+            let bindings = function.bindings.iter().filter(|(span, value)| is_told(*span, value));
             all.extend(bindings.map(|(span, value)| (*span, *value, ONLY_HELD)));
-            for (id, node) in function.body.nodes().filter(|(_, node)| is_here(node.span)) {
+            let nodes = function.body.nodes();
+            for (id, node) in nodes.filter(|(id, node)| is_told(node.span, function.value(*id))) {
                 let is_candidate = function.notes.candidates.iter().any(|it| it.span == node.span);
                 let reason = match node.kind {
                     _ if is_candidate => "no call in the project gives it a value that can wrap",
@@ -109,6 +118,17 @@ impl<'a> Facts<'a> {
             })
         };
         all.into_iter().filter_map(sighting).collect()
+    }
+
+    /// In a Triton function that the span touches, what passes for an integer and is a pointer.
+    fn untyped_pointers(&self, function: &Analysis<'a>, near: Span) -> FxHashSet<&'a str> {
+        let own = function.function.item.span;
+        let is_near = own.start < near.end && near.start < own.end;
+        let is_triton = || self.query.runs_on_device(function.function);
+        match is_near && self.query.dialect.is_dynamic && is_triton() {
+            true => triton_pointers(function),
+            false => FxHashSet::default(),
+        }
     }
 
     fn put_in_words(&self, span: Span, value: &Value<'a>) -> Option<Insight> {

@@ -150,7 +150,10 @@ impl Measure {
         let (usual, utmost) = match self {
             _ if let Some(size) = self.key().and_then(|key| given.size(key)) => (size, size),
             Self::Unknown => (usual.min(scale.dimension), scale.dimension),
-            Self::Sequence | Self::Batch => (usual.min(scale.batch_tokens), utmost),
+            Self::Sequence | Self::Batch => {
+                let most = Self::BatchTokens.key().and_then(|key| given.size(key));
+                (usual.min(scale.batch_tokens), utmost.min(most.unwrap_or(utmost)))
+            }
             Self::BatchTokens => (scale.batch_tokens, utmost),
             Self::Steps => (scale.steps, utmost),
             Self::Samples => (scale.samples, 0),

@@ -131,12 +131,15 @@ pub(crate) const SMALL_BUFFERS: &[&str] = &["SharedMemory.", "Shared.", "Array."
 pub(crate) fn names_activations(tensor: &str) -> bool {
     const WORDS: &str = "in inp input inputs out output outputs src dst dest hidden residual res act \
         query key value gate up grad grads vals data ptr ptrs pointer base row dout dinput dresidual \
-        dinp qkv activations logits recv send vec";
+        dinp qkv activations logits recv send vec tgt target tensor matrix dense routed local fp bf";
     let is_letter =
         |word: &str| word.len() == 1 || (word.len() == 2 && word.starts_with(['d', 'D']));
     let is_plain = |word| is_letter(word) || words::mentions(word, WORDS);
     // Weights have no rows of tokens, and a state-space model's `dt` has one number for each head.
-    words::split(tensor).all(is_plain) && !words::mentions(tensor, "w dw dt")
+    // A row of fp4 is packed to half its width.
+    words::split(tensor).all(is_plain)
+        && !words::mentions(tensor, "w dw dt")
+        && !tensor.contains("fp4")
 }
 
 /// What a tensor that is not of the model's width holds for each token, by its name.

@@ -11,6 +11,7 @@ mod tree;
 mod triton;
 
 use self::tree::Tree;
+pub(super) use self::triton::pointers as triton_pointers;
 use super::Facts;
 use super::candidates::{Candidate, Sinks, Step};
 use super::hazard::HazardKind;

@@ -27,7 +27,7 @@ pub(super) fn widen<'a>(tree: &Tree<'_, 'a>, sites: &[&Candidate<'a>]) -> Option
     // On the host, a signed product in an unsigned type would change with a negative factor.
     let wide = if !is_device && sites.iter().all(is_unsigned) { Width::U64 } else { Width::I64 };
     let pointers = match tree.query.dialect.is_dynamic {
-        true => triton::pointers(tree),
+        true => triton::pointers(tree.function),
         false => FxHashSet::default(),
     };
     let (terms, mut start) = (terms(tree, sites, is_device)?, Spread::new(tree, &pointers, wide));

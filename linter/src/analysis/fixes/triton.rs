@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::is_listed;
 use super::spread::{Level, MAX_DEPTH, Spread};
 use super::tree::Tree;
+use crate::analysis::eval::Analysis;
 use crate::analysis::resolve::Found;
 use crate::analysis::value::Form;
 use crate::ir::{Arg, BinaryOp, Function, Kind, NodeId};
@@ -21,16 +22,16 @@ const ACCEPT: &str = "load store atomic_add atomic_max atomic_min atomic_xchg fu
     device_assert device_print";
 
 /// The parameters that a function loads from or stores to.
-pub(super) fn pointers<'a>(tree: &Tree<'_, 'a>) -> FxHashSet<&'a str> {
-    let accessed = tree.body.nodes().filter_map(|(_, node)| {
+pub(in crate::analysis) fn pointers<'a>(function: &Analysis<'a>) -> FxHashSet<&'a str> {
+    let accessed = function.body.nodes().filter_map(|(_, node)| {
         let Kind::Call { callee, args } = &node.kind else { return None };
-        let intrinsic = kernels::intrinsic(tree.body.kind(*callee).name()?)?;
+        let intrinsic = kernels::intrinsic(function.body.kind(*callee).name()?)?;
         let is_named = |arg: &&Arg| matches!(arg.name.as_deref(), Some("base" | "pointer"));
         let pointer = args.iter().find(is_named).or(args.first())?;
         matches!(intrinsic, Intrinsic::Load | Intrinsic::Store | Intrinsic::BlockPointer)
-            .then(|| tree.value(pointer.value).trail.base)
+            .then(|| function.value(pointer.value).trail.base)
     });
-    let addresses = tree.function.notes.candidates.iter().flat_map(|it| it.uses().addresses);
+    let addresses = function.notes.candidates.iter().flat_map(|it| it.uses().addresses);
     accessed.chain(addresses.map(|it| it.tensor)).filter(|name| !name.is_empty()).collect()
 }
 
@@ -141,7 +142,7 @@ impl<'a> Spread<'_, 'a> {
         };
         let analysis = query.analysis(function)?;
         let tree = Tree::new(query, &analysis)?;
-        let pointers = pointers(&tree);
+        let pointers = pointers(&analysis);
         let mut inside = Spread::new(&tree, &pointers, self.wide);
         inside.depth = self.depth + 1;
         inside.mark_variable(at, Level::Changed);

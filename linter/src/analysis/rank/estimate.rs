@@ -132,7 +132,8 @@ impl<'a> Estimate<'a> {
     }
 
     pub fn larger(self, other: Self) -> Self {
-        let key = |it: &Self| it.usual() * it.utmost().sqrt();
+        // A batch may be one sequence, and then only the batch's term goes on growing.
+        let key = |it: &Self| (it.usual() * it.utmost().sqrt(), it.has(Measure::BatchTokens));
         if key(&other) > key(&self) { other } else { self }
     }
 

@@ -102,7 +102,7 @@ fn is_misread(factor: &Factor, before: &[Factor], all: &Estimate) -> bool {
         Hidden => has(&[Heads, HeadDim, Intermediate, Vocabulary]),
         Vocabulary => has(&[Heads, HeadDim]),
         // What a table holds may point into anything.
-        BatchTokens => factor.is_index && all.marks.is_loaded,
+        BatchTokens => all.marks.is_loaded && (factor.is_index || all.only().is_some()),
         _ => false,
     }
 }
@@ -111,5 +111,6 @@ fn is_misread(factor: &Factor, before: &[Factor], all: &Estimate) -> bool {
 fn is_lettered_constant(name: &str) -> bool {
     !name.contains(|it: char| it.is_lowercase() || it == '*')
         && words::split(name).nth(1).is_some()
+        && !mentions(name, "stride")
         && Wording::of(name).thing().is_none()
 }

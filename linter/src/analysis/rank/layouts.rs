@@ -16,6 +16,7 @@ impl<'a> Sizer<'_, 'a> {
     pub(super) fn as_grid(&self, mut all: Estimate<'a>) -> Estimate<'a> {
         // The first axis of a tensor is not its tokens if it is called `B`.
         self.read(&mut all, Batch, |it| it.basis <= Basis::Guess && is_named(it, BATCH_NAMES));
+        self.read(&mut all, Heads, |it| it.measure == BatchTokens && is_named(it, "H"));
         all
     }
 
@@ -26,7 +27,7 @@ impl<'a> Sizer<'_, 'a> {
             return all;
         }
         if addresses.iter().any(|it| mentions(it.tensor, "logits probs")) && all.has(BatchTokens) {
-            self.read(&mut all, Vocabulary, |it| is_named(it, "d D"));
+            self.read(&mut all, Vocabulary, |it| is_named(it, "d D N"));
         }
         let is_of_activations = addresses.iter().any(|it| names_activations(it.tensor));
         // Only rows are multiplied by nothing but the width of a row.
@@ -74,8 +75,9 @@ impl<'a> Sizer<'_, 'a> {
         }
         if all.has(Heads) {
             self.read(all, HeadDim, |it| {
-                is_named(it, "D K V d dim")
+                is_named(it, "D K V d dim D_k D_v d_k d_v")
                     || (mentions(it.name, "head") && mentions(it.name, "size"))
+                    || (it.axis.is_none() && mentions(it.name, "hidden"))
             });
         } else if has_rows {
             self.read(all, Hidden, |it| is_open(it, "C N row_length"));
@@ -133,7 +135,10 @@ impl<'a> Sizer<'_, 'a> {
 
 /// The tiles of an axis, times the size of one, are that axis, whatever size the grid was made for.
 fn join_tiles(all: &mut Estimate) {
-    let is_tile = |it: &Factor| it.measure == Tile && !it.is_index && mentions(it.name, "block");
+    let is_tile = |it: &Factor| {
+        let is_constant = it.basis <= Basis::Guess && !it.name.contains(char::is_lowercase);
+        (it.measure == Tile || is_constant) && !it.is_index && mentions(it.name, "block")
+    };
     if all.coefficient <= SMALLEST_TILE.recip() && all.take(is_tile).is_some() {
         all.coefficient = 1.0;
     }

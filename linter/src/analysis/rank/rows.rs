@@ -33,6 +33,18 @@ impl<'a> Sizer<'_, 'a> {
         }
     }
 
+    /// What is split into sequences is a batch's tokens, even if it is called `pid_bs`.
+    pub(super) fn fit_dividend(&self, mut own: Estimate<'a>, by: &Estimate) -> Estimate<'a> {
+        if let ([only], [Factor { measure: Sequence, .. }]) =
+            (&mut own.factors[..], &by.factors[..])
+            && only.measure == Batch
+            && only.is_index
+        {
+            *only = self.rekind(*only, BatchTokens, only.basis);
+        }
+        own
+    }
+
     pub(super) fn fit_rows(&self, all: &mut Estimate<'a>, at: &Candidate<'a>, notes: &Notes<'a>) {
         // What is multiplied by the width of a row is a row, whatever its count is called.
         let is_count = |it: &Factor| it.is_index && matches!(it.measure, Elements | Tokens);

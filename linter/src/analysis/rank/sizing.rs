@@ -110,7 +110,7 @@ impl<'q, 'a> Sizer<'q, 'a> {
             }
             Shape::Product(left, right) => self.settled(of(left).times(of(right))),
             Shape::Quotient(left, right) => {
-                let quotient = of(left).times(of(right).inverse());
+                let quotient = self.fit_dividend(of(left), &of(right)).times(of(right).inverse());
                 if left.is_index { as_index(quotient) } else { quotient }
             }
             Shape::Least(left, right) => least(of(left), of(right), size.is_index),

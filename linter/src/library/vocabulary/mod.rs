@@ -78,6 +78,7 @@ impl Wording {
             .replace("top_k", "topk")
             .replace("TOP_K", "topk")
             .replace("topK", "topk")
+            .replace("TopK", "topk")
             .replace("input_ids", "token_ids");
         let words: Vec<_> = words::split(&name).map(str::to_ascii_lowercase).collect();
         let is_pointer = words.last().is_some_and(|last| matches!(last.as_str(), "ptr" | "ptrs"));
