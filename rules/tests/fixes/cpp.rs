@@ -50,6 +50,8 @@ fn a_narrowed_size_is_widened_unless_it_is_narrowed_again() {
         "void take(int n);\nlong count(const at::Tensor& x) { @ }",
         &[
             "«int→long long» numel = x.numel(); return numel;",
+            "auto numel = «int→static_cast<long long>»(x.numel()); return numel;",
+            "auto numel = («int→long long»)(x.numel()); return numel;",
             "int numel = x.numel(); take(numel); return numel;",
         ],
     );

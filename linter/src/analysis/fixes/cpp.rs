@@ -194,7 +194,7 @@ impl<'a> Spread<'_, 'a> {
         let mut specifiers = Vec::new();
         for &node in &self.retyped {
             match body.kind(node) {
-                Kind::Cast { ty, .. } => edits.push(retyped(tree, ty.span, wide)),
+                Kind::Cast { ty, .. } => edits.push(recast(tree, node, ty.span, wide)?),
                 _ => specifiers.push(declarator(tree, node)?.0?.span),
             }
         }
@@ -352,6 +352,16 @@ fn has_fixed_widths(tree: &Tree) -> bool {
             Kind::Cast { ty, .. } => is_fixed(ty),
             _ => false,
         })
+}
+
+/// `int(x)` and `int{x}` take only a type of one word.
+fn recast(tree: &Tree, cast: NodeId, ty: Span, wide: &str) -> Option<Edit> {
+    let rest = tree.text(Span { start: ty.end, end: tree.body.span(cast).end }).trim_start();
+    match rest.chars().next().filter(|_| wide.contains(' ')) {
+        Some('(') => Some(Edit { span: ty, text: format!("static_cast<{wide}>") }),
+        Some('{') => None,
+        _ => Some(retyped(tree, ty, wide)),
+    }
 }
 
 /// Keeps the qualifiers that a type's span may take in.
