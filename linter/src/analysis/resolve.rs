@@ -79,6 +79,15 @@ impl<'a> File<'a> {
         })
     }
 
+    /// The same without the limit on namesakes.
+    pub fn all_functions(&self, name: &str) -> impl Iterator<Item = &'a Function> + use<'a> {
+        let functions = &self.module.functions;
+        self.index.get(name).iter().filter_map(move |item| match item {
+            Item::Function(at) => Some(&functions[*at]),
+            _ => None,
+        })
+    }
+
     /// Whether the file itself defines the name, outside any type.
     pub fn defines(&'a self, name: &str) -> bool {
         self.definitions(name, None).next().is_some()

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::Listing;
 use crate::Language;
+use crate::ir::Name;
 
 /// The largest source file that is checked; for a notebook, the most code.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
@@ -64,7 +65,7 @@ pub(super) fn too_large(limit: usize) -> String {
 
 /// The language that a file's extension stands for.
 pub fn language_of(path: &Path) -> Option<Language> {
-    match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+    match Name::from(path.extension()?.to_str()?).to_ascii_lowercase().as_str() {
         "rs" => Some(Language::Rust),
         "py" | "pyw" | "ipynb" => Some(Language::Python),
         "c" | "cc" | "cpp" | "cxx" | "c++" | "h" | "hh" | "hpp" | "hxx" | "h++" | "inl" | "ipp"

@@ -266,8 +266,7 @@ fn methods<'a>(
     name: &str,
     is_owner: impl Fn(&str) -> bool,
 ) -> Vec<Definition<'a>> {
-    let named =
-        frame.file.module.functions.iter().filter(|item| item.name == name && item.body.is_some());
+    let named = frame.file.all_functions(name).filter(|item| item.body.is_some());
     let owned = named.filter(|item| item.owner.as_deref().is_some_and(&is_owner));
     owned.map(|item| Definition::Function(Found { file: frame.file, item })).collect()
 }
