@@ -42,7 +42,10 @@ def of_corpus(linter: str) -> Iterator[Row]:
     for line in (STUDY / "corpus.tsv").read_text().splitlines():
         repo, commit = line.split()
         for finding in width_findings(linter, export_corpus("study", repo, commit), "."):
-            verdict = verdicts.get((repo, finding["path"], finding["line"]))
+            # A kernel is judged whole, whichever of its offsets leads.
+            places = [finding, *(finding["related"] if finding["rule"] == "kernel-offset" else [])]
+            known = (verdicts.get((repo, it["path"], it["line"])) for it in places)
+            verdict = next(filter(None, known), None)
             yield row(repo, "site" if verdict else "unjudged", verdict == "real", finding)
 
 

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import argparse
+import collections
 import csv
 import math
 import random
@@ -17,23 +18,21 @@ COLUMNS = ("host", "kernel")
 # The table's points for one unit of log-odds.
 POINTS = 20
 # A finding is `likely` from these log-odds up, in points.
-CUTS = {"host": -25, "kernel": -21}
+CUTS = {"host": -19, "kernel": -25}
 # What one example counts for. Unjudged findings are taken to be false, as nearly all are.
-TRUST = {"site": 1.0, "bug": 0.6, "unjudged": 0.03, "fixture": 2.0, "anchor": 4.0}
+TRUST = {"site": 1.5, "bug": 1.5, "unjudged": 0.05, "fixture": 2.0, "anchor": 4.0}
+# A repository repeats itself, so beyond this many sites each counts for less.
+FULL_SITES = 8
 # How firmly a weight is held to its prior.
-PULL = 3.0
+PULL = 5.0
 FOLDS = 4
 # These decide a confidence whatever the sum is.
-CERTAIN = {"witness", "breaks-as-given"}
-DOUBTS = {
-    "checked",
-    "dispatched",
-    "small-callers",
-    "unreachable",
-    "example-or-vendored",
-    "old-platform",
+DECISIVE = {"witness", "breaks-as-given"} | {
+    kind
+    for sign, kind in re.findall(r'\((\w+), "([a-z-]+)"', TABLE.read_text())
+    if sign in re.findall(r"\w+", TABLE.read_text().split("const DOUBTS")[1].split(";")[0])
 }
-NEVER_LIKELY = {"declared", "capped", "few-classes", "far-from-limit", "beyond-plausible"}
+OUT_OF_SCALE = {"far-from-limit", "beyond-plausible"}
 BIAS = ""
 Weights = dict[str, float]
 
@@ -51,8 +50,7 @@ class Example:
         return sum(weights[sign] for sign in [BIAS, *self.signs])
 
     def is_shown(self, weights: Weights, cut: float) -> bool:
-        may_be = "expects-more" in self.signs or not NEVER_LIKELY.intersection(self.signs)
-        return may_be and self.points(weights) >= cut
+        return self.points(weights) >= cut
 
 
 def read(name: str) -> list[dict[str, str]]:
@@ -60,15 +58,24 @@ def read(name: str) -> list[dict[str, str]]:
         return list(csv.DictReader(file, delimiter="\t"))
 
 
+def is_decided_by_sum(signs: list[str]) -> bool:
+    is_in_scale = "expects-more" in signs or not OUT_OF_SCALE.intersection(signs)
+    return is_in_scale and not DECISIVE.intersection(signs)
+
+
 def examples_of(column: str) -> list[Example]:
     examples = []
     for row in read("evidence.tsv") + read("anchors.tsv"):
         signs, count = row["signs"].split(","), int(row["count"])
-        if row["column"] == column and not (CERTAIN | DOUBTS).intersection(signs):
+        if row["column"] == column and is_decided_by_sum(signs):
             trust = TRUST[row["source"]] * count
             examples.append(
                 Example(row["repo"], row["source"], row["verdict"] == "real", signs, count, trust)
             )
+    sites = [it for it in examples if it.source == "site"]
+    judged = collections.Counter(it.repo for it in sites for _ in range(it.count))
+    for site in sites:
+        site.trust *= min(1.0, math.sqrt(FULL_SITES / judged[site.repo]))
     return examples
 
 

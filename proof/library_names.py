@@ -22,10 +22,11 @@ STANDARD_TYPES = [
     *(f"builtins.{name}" for name in ["bytes", "dict", "int", "list", "set", "str"]),
     *("io.BytesIO", "queue.Queue", "struct.Struct", "google.protobuf.message.Message"),
 ]
-# Not to be had here: CuPy needs a GPU, flax.nnx imports only beside some releases of JAX, two names
+# Not to be had here: CuPy needs a GPU, flax.nnx imports only beside some releases of JAX, three names
 # are of older releases, and the rest are tokenizers' methods.
 ELSEWHERE = [
     *("flax.nnx", "Param", "BatchStat", "torch.library.capture_triton", "jax.tree_leaves"),
+    "product",
     "cupy",
     "encode_ordinary",
     "tokenize",

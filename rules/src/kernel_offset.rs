@@ -59,7 +59,7 @@ fn message(offset: &Hazard) -> String {
         Cause::Running => format!("keeps a running offset into {tensor} in {kind}"),
         Cause::Downcast => format!("narrows a 64-bit offset into {tensor} to {kind}"),
     };
-    let assumes_dtype = offset.shows("loaded-index").and(offset.shows("width-in-doubt")).is_some();
+    let assumes_dtype = offset.shows("table-in-doubt").is_some();
     let condition = if assumes_dtype { " if the index is loaded from an int32 table" } else { "" };
     format!(
         "`{}` {action}{condition}, which wraps at 2^{bits} elements{}",

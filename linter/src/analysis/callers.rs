@@ -10,6 +10,7 @@ use super::eval::{Analysis, CallSite, Evaluator, takes};
 use super::query::Query;
 use super::resolve::{File, Found};
 use crate::ir::{Body, Function, FunctionRole, Kind};
+use crate::library::vocabulary::Wording;
 use crate::library::words::last_segment;
 
 /// The calls that one function is evaluated for, and how many levels up they are traced.
@@ -145,6 +146,40 @@ impl<'q, 'a> Callers<'q, 'a> {
                 .functions
                 .iter()
                 .any(|user| !user.file.is_checked() || self.is_reachable_besides(user.item, seen))
+    }
+
+    /// Whether the project itself runs it, or imports it to offer it. What is in doubt is used.
+    pub fn is_used(&self, function: &'a Function) -> bool {
+        self.is_used_besides(function, &mut FxHashSet::default())
+    }
+
+    fn is_used_besides(&self, function: &'a Function, seen: &mut FxHashSet<Key>) -> bool {
+        let (query, file) = (self.query, self.query.resolver.checked);
+        let found = Found { file, item: function };
+        let is_registered =
+            query.dialect.is_dynamic && !function.attributes.is_empty() && !query.is_triton(found);
+        if !seen.insert(function) || Wording::of(&function.name).is_scaffold() {
+            return false;
+        }
+        let is_entry = function.role == FunctionRole::Script || function.name == "main";
+        // A crate says what it offers. Elsewhere, every function is public unless it is hidden.
+        let is_offered = function.is_public && query.dialect.infers_from_use;
+        if is_registered
+            || is_offered
+            || is_entry
+            || function.owner.is_some()
+            || seen.len() > MAX_REACHED
+        {
+            return true;
+        }
+        let users = self.users(function);
+        users.is_open
+            || users.is_partial
+            || users.is_exported
+            || users
+                .functions
+                .iter()
+                .any(|user| !user.file.is_checked() || self.is_used_besides(user.item, seen))
     }
 
     pub fn contexts(&self, function: Found<'a, Function>) -> Rc<Contexts<'a>> {

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::{Table, by_name};
+use crate::domain::Measure;
 use crate::domain::width::Library;
 use crate::domain::width::Width::{self, BFloat16, Float, Signed, Unsigned};
 
@@ -46,6 +47,10 @@ pub(crate) enum Operation {
     Sum,
     RunningSum,
     Product,
+    /// Gives numbers of this kind.
+    Numbering(Measure),
+    /// Counts how often each value occurs.
+    Tally,
     AddInPlace,
     StoreInPlace,
     ToNumPy,
@@ -70,7 +75,8 @@ pub(crate) const FUNCTIONS: Table<Operation> = &[
     ("full fill", Filled),
     ("zeros_like ones_like empty_like full_like", Like),
     ("frombuffer fromfile memmap", FromStorage),
-    ("arange", Arange),
+    ("arange randperm", Arange),
+    ("product", Product),
     ("cast convert_element_type", Convert),
     ("dtype list_ large_list", Dtype),
     ("IntTensor", ConvertTo(Signed(32), "LongTensor")),
@@ -115,6 +121,8 @@ const BOTH: Table<Operation> = &[
     ("sum reduce_sum", Sum),
     ("cumsum cumsum_ cumulative_sum", RunningSum),
     ("prod reduce_prod", Product),
+    ("argmax argmin", Numbering(Measure::ClassId)),
+    ("bincount", Tally),
 ];
 
 type Lookup = LazyLock<FxHashMap<&'static str, Operation>>;

@@ -109,6 +109,8 @@ pub(crate) enum Behaviour {
     CompileFormat,
     /// A Python int.
     PlainInt,
+    /// Gives each connected region of an image a number.
+    NumbersObjects,
     /// `array.array(code, items)`, `multiprocessing.Value(code, start)`.
     TypeCoded,
     /// Gives an object with the functions of `multiprocessing`.
@@ -227,7 +229,7 @@ const RUST_FUNCTIONS: Table<Behaviour> = &[
         Same,
     ),
     ("size_of align_of", SizeOf),
-    ("size_of_val", Measures(Measure::Bytes)),
+    ("size_of_val", Measures(Measure::ItemBytes)),
     ("min", Min),
     ("max", Max),
     ("try_from", CheckedConversion),
@@ -370,6 +372,7 @@ pub(super) const PYTHON_FUNCTIONS: Table<Behaviour> = &[
     ("range", Range),
     ("bytes bytearray zlib.compress gzip.compress msgpack.packb", Encodes),
     ("int", PlainInt),
+    ("scipy.ndimage.label skimage.measure.label skimage.segmentation.watershed", NumbersObjects),
     ("struct.pack", Pack(1)),
     ("struct.pack_into", Pack(3)),
     ("struct.unpack struct.unpack_from", Unpack),

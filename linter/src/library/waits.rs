@@ -404,6 +404,9 @@ pub(crate) const PRIMITIVE_METHODS: &str =
     "push pop send recv read write wait enqueue dequeue steal insert get drop next";
 /// Python's views of memory that another process writes.
 pub(crate) const MAPPED_WORDS: &str = "buf buffer shm shared mmap value";
+/// Calls that are likely to block, or to move on through their input.
+pub(crate) const BLOCKING_WORDS: &str =
+    "wait sleep pop take read readline getline input accept next random rand sample";
 pub(crate) const TRANSFER_WORDS: &str = "recv recvfrom receive read accept send sendto write";
 /// Errors by which a poll says that there is nothing to get yet.
 pub(crate) const NOT_YET_WORDS: &str = "empty full would timeout again busy insufficient";

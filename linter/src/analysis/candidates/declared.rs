@@ -1,4 +1,4 @@
-//! Fields and parameters that are declared narrow, whatever the code does with them.
+//! Fields, parameters and aliases that are declared narrow, whatever the code does with them.
 
 use std::rc::Rc;
 
@@ -7,7 +7,7 @@ use crate::Span;
 use crate::analysis::eval::Analysis;
 use crate::analysis::query::Query;
 use crate::analysis::resolve::Found;
-use crate::analysis::value::{Form, Value};
+use crate::analysis::value::{DecidedBy, Form, Value};
 use crate::domain::{Doubt, Library, Range};
 use crate::ir::Function;
 use crate::library::calls::is_serialized;
@@ -24,7 +24,7 @@ pub(crate) fn declarations<'a>(
         // Eight bits are the bytes of a text.
         if !core.is_narrow()
             || core.doubt > Some(Doubt::Choice)
-            || core.width.is_some_and(|it| it.bits() == 8)
+            || (core.width.is_some_and(|it| it.bits() == 8) && !matches!(value.form, Form::Dtype))
         {
             return;
         }
@@ -56,6 +56,13 @@ pub(crate) fn declarations<'a>(
         for (field, ty) in item.fields.iter().filter_map(|it| Some((it, it.ty.as_ref()?))) {
             let value = query.field_type(Found { file, item }, field, &[]);
             add(value, &field.name, field.span.to(ty.span), None, sinks);
+        }
+    }
+    for alias in file.module.aliases.iter().filter(|_| !query.dialect.is_dynamic) {
+        let value = query.declared(&alias.ty, query.context(file, DecidedBy::Field, &alias.name));
+        let is_own = value.decided.is_some_and(|it| it.span == alias.ty.span);
+        if value.is_scalar() && is_own {
+            add(value, &alias.name, alias.ty.span, None, Sinks::ALIAS);
         }
     }
     for analysis in functions {

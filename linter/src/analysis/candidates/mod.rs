@@ -24,7 +24,7 @@ pub enum Step {
     Read,
     /// A narrow array is made, whose content comes later.
     Blank,
-    /// A field or a parameter is declared narrow.
+    /// A field, a parameter or an alias is declared narrow.
     Declaration,
     /// A variable is added to, round after round or call after call.
     Total,

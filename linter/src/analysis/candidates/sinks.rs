@@ -50,6 +50,8 @@ impl Sinks {
     pub const START: Self = Self(1 << 21);
     /// A signed variable holds it.
     pub const SIGNED: Self = Self(1 << 27);
+    /// It is the type that an alias stands for.
+    pub const ALIAS: Self = Self(1 << 24);
     /// It is part of the addresses of a whole tile.
     pub const TILE: Self = Self(1 << 23);
     /// It is tested against a limit that 32 bits do not reach.

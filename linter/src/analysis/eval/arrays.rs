@@ -68,6 +68,16 @@ impl<'a> Evaluator<'_, 'a> {
                 } else {
                     made.has_axes
                 };
+                if operation == Operation::Filled
+                    && dtype.is_some()
+                    && data.is_constant()
+                    && !self.is_device
+                {
+                    let blank =
+                        Value { size: None, axes: self.shape_given(call, 0), ..made.unbounded() };
+                    made.trail.tracks =
+                        self.suspect_content(Step::Blank, call.node, blank).trail.tracks;
+                }
                 made
             }
             Operation::FromShape | Operation::FromStorage | Operation::Like => {
@@ -105,6 +115,15 @@ impl<'a> Evaluator<'_, 'a> {
                 self.blank(call, Operation::FromStorage, library?, dtype)
             }
             Operation::Convert if call.name == "view" => self.reshaped(call),
+            // Positions and counts come with it, in a dtype of their own.
+            Operation::Spread
+                if call
+                    .operands
+                    .iter()
+                    .any(|it| it.name.is_some_and(|it| it.starts_with("return_"))) =>
+            {
+                return Some(Value::unknown());
+            }
             Operation::Keep if call.name == "reshape" => self.reshaped(call),
             Operation::Keep | Operation::Spread | Operation::Extreme
                 if !arrays::keeps_axes(call.name) =>
@@ -164,6 +183,12 @@ impl<'a> Evaluator<'_, 'a> {
             Operation::StoreInPlace => {
                 self.convert(call.node, call.value(1), first).christen(first.name);
                 first
+            }
+            Operation::Numbering(measure) => {
+                Value { library, size: Some(self.query.measured(measure)), ..Value::unknown() }
+            }
+            Operation::Tally => {
+                Value { library, size: Some(self.some_of(&first)), ..Value::unknown() }
             }
             Operation::ToNumPy => Value { library: Some(Library::NumPy), ..first },
             Operation::Info => return Some(Value { form: Form::Dtype, ..first }),
@@ -338,6 +363,7 @@ impl<'a> Evaluator<'_, 'a> {
         library: Library,
         dtype: Option<Value<'a>>,
     ) -> Value<'a> {
+        call.keyword("count").inspect(|count| count.value.sink(Sinks::ALLOCATION));
         let content = if call.name == "full_like" { call.value(1) } else { Value::constant(0) };
         let dtype = dtype.or((operation != Operation::FromShape)
             .then(|| if operation == Operation::Like { call.value(0) } else { Value::unknown() }));
@@ -358,7 +384,7 @@ impl<'a> Evaluator<'_, 'a> {
         };
         let trail = Trail { shape, ..made.trail };
         let made = Value { has_axes, name: "", size: None, axes, trail, ..made.unbounded() };
-        if operation == Operation::Like {
+        if operation == Operation::Like && call.keyword("dtype").is_none() {
             made
         } else {
             self.suspect_content(Step::Blank, call.node, made)

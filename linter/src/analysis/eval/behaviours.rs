@@ -5,7 +5,7 @@ use super::calls::Call;
 use crate::analysis::candidates::Sinks;
 use crate::analysis::value::{DecidedBy, Form, Trail, Value};
 use crate::domain::size::Shape;
-use crate::domain::{Measure, Range, Width};
+use crate::domain::{Library, Measure, Range, Width};
 use crate::ir::BinaryOp;
 use crate::library::calls::{Behaviour, is_tokenizer};
 
@@ -46,6 +46,11 @@ impl<'a> Evaluator<'_, 'a> {
             Behaviour::Stride if has_second => self.stride(&first, second.range.constant()),
             Behaviour::Stride => Value::of(Form::Strides(query.alloc(first))),
             Behaviour::Measures(measure) => self.measure(measure, &first),
+            Behaviour::NumbersObjects => Value {
+                library: Some(Library::NumPy),
+                size: Some(query.measured(Measure::InstanceId)),
+                ..Value::unknown()
+            },
             // Only so much as one call moves.
             Behaviour::Transfers if has_second => {
                 Value { size: Some(query.measured(Measure::ItemBytes)), ..self.pointer_sized() }

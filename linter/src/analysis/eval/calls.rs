@@ -226,14 +226,7 @@ impl<'a> Evaluator<'_, 'a> {
     }
 
     fn call_unknown(&mut self, call: &Call<'a>) -> Value<'a> {
-        // Code out of sight is told to make narrow arrays.
-        for dtype in call
-            .operands
-            .iter()
-            .filter(|it| it.name.is_some() && matches!(it.value.form, Form::Dtype))
-        {
-            self.suspect_content(Step::Blank, dtype.node, Value { name: "", ..dtype.value });
-        }
+        self.note_dtypes_handed_on(call);
         let arguments = self.arguments(call, call.is_method);
         arguments.values().for_each(|value| value.sink(Sinks::ARGUMENT));
         self.note_call(self.body.span(call.node), call.name, None, arguments, None);
@@ -292,6 +285,9 @@ impl<'a> Evaluator<'_, 'a> {
         let is_number = target.is_scalar() || matches!(target.form, Form::Atomic(_));
         let width = target.core().width.filter(|_| is_number)?;
         let value = call.value(0);
+        if call.name == "from" {
+            self.infer_narrow_product(&value, &target);
+        }
         Some(match call.name {
             "try_from" => self.checked_conversion(value, target),
             "from_le_bytes" | "from_be_bytes" => self.read_field(call.node, target),

@@ -46,7 +46,15 @@ impl<'a> Evaluator<'_, 'a> {
             self.waits_for_types = true;
             target = self.open(node, target);
         }
-        // A product is cast to 64 bits because it has fewer.
+        self.infer_narrow_product(&value, &target);
+        match target.is_scalar() || !self.dialect.has_pointer_arithmetic {
+            true => self.convert(node, value, target),
+            false => self.pass_quietly(value, target),
+        }
+    }
+
+    /// A product is converted to 64 bits because it has fewer.
+    pub(super) fn infer_narrow_product(&mut self, value: &Value<'a>, target: &Value<'a>) {
         let product = value
             .trail
             .open
@@ -56,10 +64,6 @@ impl<'a> Evaluator<'_, 'a> {
             self.inferred
                 .entry(product)
                 .or_insert(Value { doubt: Some(Doubt::Operand), ..Value::number(Width::U32) });
-        }
-        match target.is_scalar() || !self.dialect.has_pointer_arithmetic {
-            true => self.convert(node, value, target),
-            false => self.pass_quietly(value, target),
         }
     }
 

@@ -6,7 +6,7 @@ use crate::analysis::candidates::{Sinks, Step};
 use crate::analysis::value::{Decision, Form, Value};
 use crate::domain::{Library, Width};
 use crate::ir::{Kind, NodeId};
-use crate::library::arrays::SCHEMA_MAKERS;
+use crate::library::arrays::{Operation, SCHEMA_MAKERS, may_name_dtype, method};
 use crate::library::numbers;
 use crate::library::struct_format::{self, FormatField};
 use crate::{Language, Span};
@@ -159,16 +159,40 @@ impl<'a> Evaluator<'_, 'a> {
         fields.into_iter().for_each(|(name, dtype)| self.declare_field(name, dtype));
     }
 
-    fn declare_field(&mut self, name: NodeId, node: NodeId) {
-        let (Form::Text(name), dtype) = (self.value(name).form, self.value(node)) else { return };
-        let typed = match dtype.form {
-            Form::Dtype => dtype,
-            Form::Text(text) if let Some(width) = numbers::dtype_of_text(text) => Value {
+    /// Code out of sight is told to make narrow arrays.
+    pub(super) fn note_dtypes_handed_on(&mut self, call: &Call<'a>) {
+        if !self.dialect.is_dynamic || self.is_device {
+            return;
+        }
+        for operand in &call.operands {
+            let is_dtype = match operand.name {
+                Some(name) => may_name_dtype(name) || matches!(operand.value.form, Form::Dtype),
+                None => method(call.name) == Some(Operation::Convert),
+            };
+            if let Some(dtype) =
+                self.spelled_dtype(operand.node, operand.value).filter(|_| is_dtype)
+            {
+                self.suspect_content(Step::Blank, operand.node, Value { name: "", ..dtype });
+            }
+        }
+    }
+
+    /// A dtype, or the text that stands for one.
+    fn spelled_dtype(&self, node: NodeId, value: Value<'a>) -> Option<Value<'a>> {
+        match value.form {
+            Form::Dtype => Some(value),
+            Form::Text(text) => Some(Value {
+                form: Form::Dtype,
                 library: Some(Library::NumPy),
-                ..self.format_type(self.body.span(node), width, None)
-            },
-            _ => return,
-        };
+                ..self.format_type(self.body.span(node), numbers::dtype_of_text(text)?, None)
+            }),
+            _ => None,
+        }
+    }
+
+    fn declare_field(&mut self, name: NodeId, node: NodeId) {
+        let dtype = self.spelled_dtype(node, self.value(node));
+        let (Form::Text(name), Some(typed)) = (self.value(name).form, dtype) else { return };
         // The type describes bytes that exist elsewhere, so no edit widens it.
         let decided = typed
             .decided

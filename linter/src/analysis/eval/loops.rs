@@ -129,7 +129,11 @@ impl<'a> Evaluator<'_, 'a> {
         };
         let all = self.counting(Some(start), Some(end), step, false);
         let rounds = self.rounds_over(all);
-        Rounds { is_whole: rounds.is_whole && start.range.constant() == Some(0), ..rounds }
+        let stops_short = matches!(body.kind(*right), Kind::Binary { op: BinaryOp::Sub, .. });
+        Rounds {
+            is_whole: rounds.is_whole && start.range.constant() == Some(0) && !stops_short,
+            ..rounds
+        }
     }
 
     /// The value that an expression would have here, with nothing noted.

@@ -4,7 +4,7 @@ use super::Evaluator;
 use super::calls::Call;
 use crate::analysis::candidates::Step;
 use crate::analysis::value::{Form, Value};
-use crate::domain::size::Shape;
+use crate::domain::size::{Shape, Size};
 use crate::domain::{Doubt, Library, Measure, Range, Width};
 use crate::ir::{BinaryOp, Kind};
 use crate::library::arrays::{self, Operation};
@@ -97,6 +97,12 @@ impl<'a> Evaluator<'_, 'a> {
         if is_default { Value { width: None, doubt: None, ..product }.unbounded() } else { product }
     }
 
+    /// How many of an array's elements meet a condition.
+    pub(super) fn some_of(&self, items: &Value<'a>) -> Size<'a> {
+        let all = self.query.own_size(&self.measure(Measure::Elements, items));
+        self.query.term(Shape::Difference(all, all))
+    }
+
     pub(super) fn sum(
         &mut self,
         call: &Call<'a>,
@@ -109,8 +115,7 @@ impl<'a> Evaluator<'_, 'a> {
             if matches!(items.form, Form::Truth) { items } else { self.element(items).core() };
         let x64 = self.query.assumptions.jax_x64;
         if matches!(element.form, Form::Truth) {
-            let all = self.query.own_size(&self.measure(Measure::Elements, &items));
-            let size = Some(self.query.term(Shape::Difference(all, all)));
+            let size = Some(self.some_of(&items));
             let typed = match library {
                 Some(Library::Jax) => {
                     self.defaulted(call.node, Library::Jax, false, Value::constant(0))
@@ -141,7 +146,11 @@ impl<'a> Evaluator<'_, 'a> {
             &element,
             Value { has_axes: has_axes_left(call, library, is_running), ..total },
         );
-        if is_running && library == Some(Library::NumPy) && dtype.is_none() && element.is_plain() {
+        if is_running
+            && library == Some(Library::NumPy)
+            && dtype.is_none()
+            && element.library.is_none()
+        {
             let as_on_windows =
                 Value { width: Some(Width::I32), doubt: Some(Doubt::Platform), ..total };
             self.suspect(Step::Sum, call.node, as_on_windows, [items; 2], Range::ANY);

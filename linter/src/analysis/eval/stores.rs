@@ -75,6 +75,8 @@ impl<'a> Evaluator<'_, 'a> {
 
     fn unpacked(&self, value: Value<'a>, at: usize, count: usize) -> Value<'a> {
         match value.form {
+            // A starred part stands for several.
+            Form::Tuple(parts) if parts.len() < count => Value::unknown(),
             Form::Tuple(parts) => {
                 parts.get(at).map_or_else(Value::unknown, |part| part.handed_over())
             }
@@ -85,6 +87,7 @@ impl<'a> Evaluator<'_, 'a> {
                 self.stride(tensor, Some(if at + 1 == count { -1 } else { at as i128 }))
             }
             Form::Sequence(_) | Form::Extents(_) => self.element(value),
+            Form::Scalar if value.library == Some(Library::NumPy) => self.element(value),
             _ => Value::unknown(),
         }
     }

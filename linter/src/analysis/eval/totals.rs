@@ -114,9 +114,13 @@ impl<'a> Evaluator<'_, 'a> {
         }
         let (step, mut trips) = (query.size(&amount), None::<Size<'a>>);
         let mut total = None;
+        // An array's cell is added to for as long as the array lives.
+        let is_cell = !self.is_device
+            && matches!(*self.body.kind(node), Kind::Assign { target, .. } if matches!(self.body.kind(target), Kind::Index { .. }));
+        let outlives_rounds = old.trail.is_stored || is_cell;
         for context in self.loops.iter().rev() {
-            let carried = context.carried.get(old.name).filter(|_| !old.trail.is_stored);
-            if carried.is_none() && (!old.trail.is_stored || context.resets.contains(old.name)) {
+            let carried = context.carried.get(old.name).filter(|_| !outlives_rounds);
+            if carried.is_none() && (!outlives_rounds || context.resets.contains(old.name)) {
                 break;
             }
             let all = query.product(trips.into_iter().chain([context.rounds.trips]));
@@ -134,12 +138,16 @@ impl<'a> Evaluator<'_, 'a> {
             }
         }
         if old.trail.is_stored {
-            // Each call starts from what the last one left, unless this one has just set it.
+            // On the host, each call starts from what the last one left, unless it has just set it.
             let is_set_back = self.is_set_back(old.name);
-            let calls = (!is_set_back).then(|| query.dimension(Origin::Calls, "", 0));
+            let calls =
+                (!is_set_back && !self.is_device).then(|| query.dimension(Origin::Calls, "", 0));
             let track = query.alloc(Track::new(Step::Total, self.salt));
             track.sink(if is_set_back { Sinks::RESET } else { Sinks::FIELD });
             total = Some((self.grown(step, query.product(trips.into_iter().chain(calls))), track));
+        } else if let Some(trips) = trips.filter(|_| is_cell) {
+            total =
+                Some((self.grown(step, trips), query.alloc(Track::new(Step::Total, self.salt))));
         }
         let Some((mut size, track)) = total else { return sum };
         // A test of the total, before the addition, holds it near what it is tested against.

@@ -10,7 +10,9 @@ use crate::analysis::candidates::{Candidate, Step};
 use crate::analysis::hazard::{Evidence, Hazard, HazardKind};
 use crate::analysis::{Facts, Meaning, fixes, grouped};
 use crate::domain::Measure;
-use crate::domain::measure::Basis;
+use crate::domain::measure::{Basis, Extent};
+use crate::library::vocabulary::Wording;
+use crate::library::words::mentions;
 use crate::report::{Confidence, Place};
 
 impl Site<'_> {
@@ -39,11 +41,10 @@ impl<'a> Facts<'a> {
                 || candidate.step == Step::Total
                 || (kind == HazardKind::KernelOffset && site.verdict.has(Sign::Passes))
         };
-        // One site of each name comes before a second of any.
-        let mut names = FxHashSet::default();
-        let (first, again): (Vec<_>, Vec<_>) =
-            group.iter().filter(is_peer).partition(|site| names.insert(self.name_of(site)));
-        let peers = [first, again].concat();
+        let (peers, lesser): (Vec<_>, Vec<_>) = group.iter().partition(is_peer);
+        let peers = self.spread(peers);
+        let lesser = lesser.into_iter().filter(|it| !it.verdict.has(Sign::InnerTerm));
+        let further = peers[1..].iter().copied().chain(self.spread(lesser.collect()));
         let measure = verdict.measure().filter(|_| {
             estimate.basis() >= Basis::Name || candidate.is_device || verdict.has(Sign::Ids)
         });
@@ -74,7 +75,7 @@ impl<'a> Facts<'a> {
             ),
             constant: candidate.exact.constant(),
             evidence: lead.evidence(),
-            further: peers[1..].iter().map(|site| (site.span, self.name_of(site).into())).collect(),
+            further: further.map(|site| (site.span, self.name_of(site).into())).collect(),
             declarations: declarations(candidate),
             inside: (lead.span != candidate.span).then(|| candidate.file.place(candidate.span)),
             launch: lead.launch,
@@ -87,6 +88,17 @@ impl<'a> Facts<'a> {
             is_by_constant: candidate.operands[1].is_constant(),
             is_instance: estimate.has(Measure::InstanceId),
         })
+    }
+
+    /// One site of each name comes before a second of any, and one of each line too.
+    fn spread<'s>(&self, sites: Vec<&'s Site<'a>>) -> Vec<&'s Site<'a>> {
+        let (mut names, mut lines) = (FxHashSet::default(), FxHashSet::default());
+        let line = |site: &Site| self.query.text.get(..site.span.start as usize)?.rfind('\n');
+        let (first, again): (Vec<_>, Vec<_>) =
+            sites.into_iter().partition(|site| names.insert(self.name_of(site)));
+        let (first, again): (Vec<_>, Vec<_>) =
+            first.into_iter().chain(again).partition(|site| lines.insert(line(site)));
+        [first, again].concat()
     }
 
     fn name_of(&self, site: &Site<'a>) -> &'a str {
@@ -133,14 +145,24 @@ fn example(estimate: &Estimate, limit: f64, is_as_given: bool) -> Option<String>
     let mut names: Vec<_> = factors.iter().map(|it| it.name).collect();
     names.dedup();
     // A shape that rests on a guess may be one that the code cannot have.
-    let is_known = factors.iter().all(|it| it.basis >= Basis::Name)
+    let is_vague = |it: &Factor| {
+        it.basis < Basis::Name
+            || it.measure == Measure::Tile
+            || Wording::of(it.name).is_packed()
+            || (it.measure.extent() == Extent::Whole && names.len() > 1)
+            || (it.measure == Measure::Hidden
+                && !mentions(it.name, "hidden embd embed embedding dmodel"))
+    };
+    let is_known = !factors.iter().any(is_vague)
+        && estimate.coefficient == 1.0
         && names.len() == factors.len()
         && factors.len() == estimate.factors.len();
     if !is_known && !is_as_given {
         let names: Vec<_> = factors.iter().map(|it| format!("`{}`", it.name)).collect();
-        let is_told = factors.len() > 1
-            && factors.len() == estimate.factors.len()
-            && factors.iter().all(|it| !it.name.is_empty());
+        // Among more factors than two, one is often counted twice.
+        let is_told = matches!(factors[..], [one, other] if one.name != other.name)
+            && !estimate.is_divided()
+            && factors.iter().all(|it| !it.name.is_empty() && it.measure != Measure::Tile);
         return is_told.then(|| format!("once {} grows that far", names.join(" times ")));
     }
     let mut excess = if is_as_given { 1.0 } else { estimate.usual() / limit };

@@ -4,11 +4,11 @@ use super::evidence::Sign;
 use super::judge::{HOLDS_AS_GIVEN, Verdict};
 use super::sizing::Sizer;
 use crate::analysis::candidates::{Candidate, Sinks, Step};
-use crate::analysis::value::Form;
+
+use crate::domain::Doubt;
 use crate::domain::Measure::*;
 use crate::domain::measure::{Basis, Extent};
-use crate::domain::size::{Origin, Shape};
-use crate::domain::{Doubt, Library};
+use crate::domain::size::Origin;
 use crate::library::words::mentions;
 
 /// The uses in which a wrapped number does harm, or may come to.
@@ -31,8 +31,7 @@ impl<'a> Sizer<'_, 'a> {
         let (sinks, width) = (candidate.uses().sinks, candidate.width());
         let is_position = sinks.has(Sinks::ADDRESS.and(Sinks::INDEX).and(Sinks::ALLOCATION));
         let (is_witness, is_ids) = (verdict.has(Sign::Witness), verdict.has(Sign::Ids));
-        let is_count = matches!(verdict.measure(), Some(Samples | Tokens | Steps))
-            || (candidate.step == Step::Total && estimate.has(Elements));
+        let is_count = verdict.is_count();
         let scale = &self.query.assumptions.scale;
         let is_given = estimate
             .lead()
@@ -54,15 +53,30 @@ impl<'a> Sizer<'_, 'a> {
         // Arithmetic in so few bits overflows at everyday values.
         let is_cramped = width.bits() <= 16
             && !width.is_float()
-            && matches!(candidate.step, Step::Product | Step::Total)
+            && matches!(candidate.step, Step::Product | Step::Sum | Step::Total)
             && !sinks.has(Sinks::MIXED);
+
         let is_handed_on = sinks.has(Sinks::WIDENING.and(Sinks::ARGUMENT).and(Sinks::RETURN));
+        let adds_content = || {
+            candidate.step == Step::Total
+                && self.estimate(self.query.size(&candidate.operands[1])).has(Content)
+        };
         // In C, sums of sizes are too many to show.
         let is_bound = !self.query.dialect.converts_implicitly
             && estimate.marks.has_size_name
-            && sinks.has(Sinks::TEST.and(Sinks::INDEX));
+            && sinks.has(Sinks::TEST.and(Sinks::INDEX).and(Sinks::FIELD).and(Sinks::ALLOCATION));
+        // A length or a position is no byte of data.
+        let is_numbered = (estimate.marks.is_length
+            || estimate.lead().is_some_and(|it| it.is_index))
+            && !sinks.has(Sinks::MIXED)
+            && !estimate.marks.is_part
+            && estimate.coefficient == 1.0;
         let has_new_numpy =
             self.query.assumptions.oldest_numpy.is_some_and(|(major, _)| major >= 2);
+        let written =
+            self.query.text.get(candidate.span.range()).filter(|_| candidate.file.is_checked());
+        let is_bit_pattern = written.is_some_and(|it| it.starts_with("0x"))
+            && candidate.exact.constant().is_some_and(|it| it >> width.bits() == 0);
         let is_untyped =
             candidate.operands[0].width.is_none() && candidate.operands[0].library.is_none();
         Some(match candidate.step {
@@ -103,17 +117,25 @@ impl<'a> Sizer<'_, 'a> {
                 && !(is_handed_on && verdict.has(Sign::Passes) && !may_be_float(candidate))
                 && !(candidate.step == Step::Total
                     && sinks.has(Sinks::FIELD)
+                    && !may_be_float(candidate)
                     && estimate.extent() == Extent::Whole) =>
             {
                 "it reaches no pointer"
             }
-            _ if width.is_float() && mentions(candidate.result.name, "sum mean avg") => {
+            _ if width.is_float()
+                && (mentions(candidate.result.name, "sum mean avg") || adds_content()) =>
+            {
                 "it is a sum of floats, and no count"
             }
+            _ if verdict.has(Sign::Rounded) => return None,
             _ if width.is_float() && !is_count && !is_half_position => {
                 "it is no count, so a float may round it"
             }
-            Step::Narrowing if width.bits() == 8 && !is_ids => "eight bits are taken on purpose",
+            Step::Narrowing
+                if width.bits() == 8 && !is_ids && !is_numbered && !verdict.has(Sign::Chosen) =>
+            {
+                "eight bits are taken on purpose"
+            }
             Step::Narrowing | Step::Blank if width.bits() == 8 && estimate.has(TokenId) => {
                 "tokens in eight bits are the bytes of a text"
             }
@@ -122,7 +144,17 @@ impl<'a> Sizer<'_, 'a> {
             {
                 "its low bits are taken on purpose"
             }
+            Step::Narrowing if is_bit_pattern => "it is written as a pattern of bits",
             _ if verdict.has(Sign::Chosen) => return None,
+            Step::Narrowing
+                if verdict.has(Sign::Implicit)
+                    && verdict.has(Sign::Beyond)
+                    && !verdict.has(Sign::FewBits)
+                    && (verdict.has(Sign::FixedByModel) || verdict.has(Sign::OneItem))
+                    && !candidate.is_device =>
+            {
+                "one width or one item's length is at home in an `int`"
+            }
             Step::Narrowing if is_untyped && candidate.operands[0].name.starts_with("__") => {
                 "it comes from a compiler's builtin, whose type is that of its argument"
             }
@@ -133,6 +165,13 @@ impl<'a> Sizer<'_, 'a> {
                     && !estimate.marks.has_size_name =>
             {
                 "nothing is known of what is narrowed"
+            }
+            Step::Sum
+                if verdict.has(Sign::OldPlatform)
+                    && !candidate.operands[0].core().is_plain()
+                    && !estimate.marks.has_size_name =>
+            {
+                "nothing says that it holds a large count"
             }
             Step::Product if width.is_wide() && !verdict.has(Sign::Passes) => {
                 "64 bits hold any plausible product of its factors"
@@ -178,35 +217,6 @@ impl<'a> Sizer<'_, 'a> {
             }
             _ => return None,
         })
-    }
-}
-
-/// An array's dtype is a limit that someone chose, whatever is known of its content.
-pub(super) fn is_chosen(Verdict { candidate, estimate, .. }: &Verdict) -> bool {
-    let (result, width) = (candidate.result, candidate.width());
-    let is_position = candidate.uses().sinks.has(Sinks::ADDRESS.and(Sinks::INDEX));
-    let is_told = estimate.basis() > Basis::Nothing || estimate.marks.has_size_name || is_position;
-    let is_growing = result.axes.iter().any(|axis| !matches!(axis.form, Shape::Constant(_)));
-    let is_sizeable = width.bits() > 8
-        && !width.is_float()
-        && !estimate.marks.has_batch_name
-        && estimate.extent() > Extent::Model;
-    let is_said = match candidate.step {
-        Step::Narrowing => true,
-        Step::Blank | Step::Declaration => {
-            is_told
-                || (result.library == Some(Library::NumPy)
-                    && (is_growing || matches!(result.form, Form::Dtype)))
-        }
-        _ => false,
-    };
-    match result.library {
-        None | Some(Library::Triton) => false,
-        // Kernels take their tables in int32.
-        Some(Library::Torch) => {
-            is_sizeable && is_said && (estimate.marks.has_size_name || is_position)
-        }
-        Some(_) => is_sizeable && is_said,
     }
 }
 

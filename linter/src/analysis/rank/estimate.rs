@@ -37,6 +37,10 @@ pub(crate) struct Marks {
     pub is_lasting: bool,
     /// One of its names is that of a size or a position.
     pub has_size_name: bool,
+    /// One of its names is that of a count over a run.
+    pub has_lasting_name: bool,
+    /// It is the product of a whole shape.
+    pub is_volume: bool,
     pub is_of_a_file: bool,
     /// One of its names is that of something in one batch, or of a piece of something.
     pub has_batch_name: bool,
@@ -63,6 +67,8 @@ impl Marks {
     pub fn and(self, other: Self) -> Self {
         Self {
             is_total: self.is_total || other.is_total,
+            has_lasting_name: self.has_lasting_name || other.has_lasting_name,
+            is_volume: self.is_volume || other.is_volume,
             is_lasting: self.is_lasting || other.is_lasting,
             has_size_name: self.has_size_name || other.has_size_name,
             is_of_a_file: self.is_of_a_file || other.is_of_a_file,
@@ -105,6 +111,10 @@ impl<'a> Estimate<'a> {
 
     pub fn has(&self, measure: Measure) -> bool {
         self.dimensions().any(|factor| factor.measure == measure)
+    }
+
+    pub fn is_divided(&self) -> bool {
+        self.coefficient < 1.0 || self.factors.iter().any(|it| it.is_divisor)
     }
 
     pub fn extent(&self) -> Extent {

@@ -2,23 +2,25 @@
 
 use std::path::Path;
 
+use super::dtypes::{is_chosen, is_one_byte, is_rounded};
 use super::estimate::{Estimate, Factor};
 use super::evidence::Sign;
 use super::sizing::Sizer;
+use super::uses::{is_tested, weigh_uses};
 use super::weights::{self, Rank};
 use crate::analysis::candidates::{Candidate, Sinks, Step};
-use crate::analysis::eval::{Check, Notes};
-use crate::analysis::value::DecidedBy;
+use crate::analysis::eval::Notes;
+
 use crate::domain::Measure::{self, *};
 use crate::domain::measure::{Basis, Extent};
-use crate::domain::size::{Dimension, Origin, Size};
-use crate::domain::{Doubt, Library, Width};
-use crate::ir::{Function, Kind};
+
+use crate::domain::{Doubt, Width};
+use crate::ir::Function;
 use crate::library::vocabulary::Wording;
 use crate::report::{Confidence, Place};
 
 /// Within this factor of the limit, a size is near it.
-const NEAR: f64 = 64.0;
+pub(super) const NEAR: f64 = 64.0;
 
 pub(super) const HOLDS_AS_GIVEN: &str = "it stays within its type at the sizes that you gave";
 
@@ -92,14 +94,26 @@ impl<'a> Verdict<'a> {
         self.add(Sign::Scaffold, own.is_scaffold() || file.is_scaffold());
     }
 
+    /// Whether it counts what a whole run goes through.
+    pub fn is_count(&self) -> bool {
+        matches!(self.measure(), Some(Samples | Tokens | Steps))
+            || (self.candidate.step == Step::Total
+                && self.estimate.has(Elements)
+                && !self.estimate.marks.is_part)
+    }
+
     /// What it counts, if that is one kind of thing.
     pub fn measure(&self) -> Option<Measure> {
         let Self { estimate, candidate, .. } = self;
+        let sinks = candidate.uses().sinks;
         let is_bytes = [Bytes, ItemBytes, ItemSize].into_iter().any(|it| estimate.has(it));
         match estimate.only() {
-            _ if is_bytes || candidate.uses().sinks.has(Sinks::BYTES) => Some(Bytes),
+            // What is divided counts tiles or vectors of the thing.
+            _ if estimate.is_divided() && !sinks.has(Sinks::ADDRESS) => None,
+            _ if is_bytes || (sinks.has(Sinks::BYTES) && !sinks.has(Sinks::SCALED)) => Some(Bytes),
+
             Some(only) if estimate.coefficient <= 1.0 => Some(only.measure),
-            _ => candidate.uses().sinks.has(Sinks::ADDRESS.and(Sinks::INDEX)).then_some(Elements),
+            _ => sinks.has(Sinks::ADDRESS.and(Sinks::INDEX)).then_some(Elements),
         }
     }
 }
@@ -165,7 +179,9 @@ impl<'a> Sizer<'_, 'a> {
         if let Some(check) = notes.checks.iter().find(|check| is_tested(candidate, size, check)) {
             verdict.signs.push((Sign::Checked, Some(check.file.place(check.span))));
         }
-        verdict.add(Sign::Chosen, super::dismissals::is_chosen(&verdict));
+        verdict.add(Sign::OneByte, is_one_byte(&verdict));
+        verdict.add(Sign::Rounded, is_rounded(&verdict));
+        verdict.add(Sign::Chosen, is_chosen(&verdict));
         verdict.dismissal = self.dismissal(&verdict);
         verdict
     }
@@ -232,11 +248,13 @@ impl<'a> Sizer<'_, 'a> {
         verdict.add(Sign::Lasting, marks.is_lasting);
         verdict.add(
             Sign::FewClasses,
-            lead.measure == ClassId && verdict.candidate.width() != Width::Signed(8),
+            lead.measure == ClassId
+                && (verdict.candidate.width() != Width::Signed(8)
+                    || verdict.candidate.step == Step::Blank),
         );
         verdict.add(
             Sign::RunCount,
-            matches!(lead.measure, Samples | Tokens) && Wording::of(lead.name).is_lasting(),
+            matches!(lead.measure, Samples | Tokens) && marks.has_lasting_name,
         );
         verdict.add(Sign::FileSize, lead.measure == Bytes && marks.is_of_a_file);
         verdict.add(
@@ -245,7 +263,8 @@ impl<'a> Sizer<'_, 'a> {
                 && lead.measure.extent() == Extent::User
                 && estimate.basis() >= Basis::Name,
         );
-        verdict.add(Sign::Barely, usual > limit && usual < limit * 3.0);
+        let margin = if matches!(verdict.candidate.step, Step::Grid(_)) { NEAR / 2.0 } else { 3.0 };
+        verdict.add(Sign::Barely, usual > limit && usual < limit * margin);
         verdict.add(
             Sign::BatchName,
             marks.has_batch_name
@@ -265,6 +284,33 @@ impl<'a> Sizer<'_, 'a> {
                 && estimate.basis() < Basis::Name,
         );
         verdict.add(Sign::Accumulated, marks.is_total);
+        let is_made = marks.is_total || marks.is_lasting || step == Step::Total;
+        let is_bare = !is_made
+            && !marks.is_volume
+            && estimate.only().is_some()
+            && !verdict.candidate.is_device;
+        verdict.add(
+            Sign::OnlyNamed,
+            is_bare && estimate.basis() < Basis::Origin && lead.measure.extent() == Extent::Whole,
+        );
+        verdict.add(
+            Sign::Measured,
+            lead.basis == Basis::Origin
+                && lead.measure.extent() == Extent::Whole
+                && !marks.is_length,
+        );
+        verdict.add(Sign::Divided, estimate.is_divided() && estimate.basis() > Basis::Nothing);
+        verdict.add(Sign::Volume, marks.is_volume && estimate.only().is_some());
+        verdict.add(Sign::GuessedIds, kind == Some(Sign::Ids) && estimate.basis() < Basis::Name);
+        verdict
+            .add(Sign::UnknownStep, is_made && lead.measure == Steps && estimate.only().is_none());
+        verdict.add(
+            Sign::FloatCount,
+            step == Step::Total
+                && verdict.candidate.width().is_float()
+                && verdict.candidate.result.trail.is_stored,
+        );
+        verdict.add(Sign::Packed, estimate.dimensions().any(|it| Wording::of(it.name).is_packed()));
         kind.into_iter().for_each(|kind| verdict.add(kind, true));
         verdict.add(Sign::ByName, estimate.basis() == Basis::Name);
         verdict.add(Sign::Guessed, estimate.basis() == Basis::Guess);
@@ -272,114 +318,4 @@ impl<'a> Sizer<'_, 'a> {
         verdict.add(Sign::Part, estimate.marks.is_part);
         verdict.add(Sign::Capped, estimate.marks.is_capped);
     }
-
-    fn weigh_addresses(&self, verdict: &mut Verdict<'a>, notes: &Notes<'a>) {
-        let (addresses, marks) = (verdict.candidate.uses().addresses, verdict.estimate.marks);
-        let is_small = |name| {
-            let wording = Wording::of(name);
-            wording.is_metadata() || (wording.is_weights() && !verdict.estimate.has(Experts))
-        };
-        let is_small = !addresses.is_empty() && addresses.iter().all(|it| is_small(it.tensor));
-        let own = verdict.estimate.usual();
-        let is_inner = !addresses.is_empty()
-            && addresses.iter().all(|it| self.estimate(it.offset).usual() > own * NEAR);
-        verdict.add(Sign::SmallTensor, is_small);
-        verdict.add(Sign::InnerTerm, is_inner);
-        verdict.add(Sign::LoadedIndex, marks.is_loaded);
-        let (sinks, result) = (verdict.candidate.uses().sinks, verdict.candidate.result);
-        verdict.add(
-            Sign::OnlyStart,
-            marks.is_flat
-                && sinks.has(Sinks::START)
-                && sinks.has(Sinks::WIDENING)
-                && verdict.candidate.step != Step::Total,
-        );
-        verdict.add(
-            Sign::OneEntry,
-            result.library == Some(Library::Triton)
-                && !sinks.has(Sinks::TILE)
-                && verdict.has(Sign::OuterStride),
-        );
-        verdict.add(Sign::FlatIndex, marks.is_flat);
-        verdict.add(Sign::SiblingWidened, notes.widens_an_index);
-    }
-}
-
-fn weigh_uses<'a>(verdict: &mut Verdict<'a>, notes: &Notes<'a>) {
-    let candidate = verdict.candidate;
-    let (uses, result) = (candidate.uses(), candidate.result);
-    let has = |sinks| uses.sinks.has(sinks);
-    let is_offset = has(Sinks::ADDRESS.and(Sinks::INDEX));
-    verdict.add(if candidate.is_device { Sign::KernelAddress } else { Sign::Address }, is_offset);
-    verdict.add(Sign::Allocation, has(Sinks::ALLOCATION));
-    if has(Sinks::WIDENING) && (candidate.is_device || !has(Sinks::ADDRESS)) {
-        verdict
-            .signs
-            .push((Sign::WidenedLate, uses.widened.map(|(_, span, _)| candidate.file.place(span))));
-    }
-    verdict.add(Sign::SiblingWidened, has(Sinks::BESIDE_WIDE));
-    verdict.add(Sign::Stored, has(Sinks::FORMAT.and(Sinks::STATE)));
-    verdict
-        .signs
-        .extend(uses.lookup.map(|(span, _)| (Sign::Lookup, Some(candidate.file.place(span)))));
-    verdict.add(Sign::GridAxis, matches!(candidate.step, Step::Grid(_)));
-    let is_written =
-        |by| matches!(by, DecidedBy::Cast | DecidedBy::Dtype | DecidedBy::LibraryDefault);
-    let is_implicit =
-        result.decided.is_none_or(|it| !is_written(it.by)) && result.library.is_none();
-    verdict.add(Sign::Implicit, candidate.step == Step::Narrowing && is_implicit);
-    let from = candidate.operands[0].width.filter(|_| candidate.step == Step::Narrowing);
-    verdict.add(Sign::FromWide, from.is_some_and(Width::is_wide));
-    verdict.add(Sign::FewBits, candidate.width().bits() <= 16);
-    verdict.add(Sign::Mixed, has(Sinks::MIXED));
-    verdict.add(Sign::BelowNarrow, has(Sinks::BELOW_NARROW));
-    verdict.add(Sign::BelowWide, has(Sinks::BELOW_WIDE));
-    let target = candidate.node.and_then(|(body, node)| match *body.kind(node) {
-        Kind::Assign { target, .. } if candidate.step == Step::Total => Some(body.kind(target)),
-        _ => None,
-    });
-    let is_entry = |kind: &Kind| matches!((kind, candidate.node), (Kind::Unary { operand, .. }, Some((body, _))) if matches!(body.kind(*operand), Kind::Call { .. }));
-    verdict.add(Sign::Cell, matches!(target, Some(Kind::Index { .. })));
-    verdict.add(Sign::MapEntry, target.is_some_and(is_entry));
-    verdict.add(Sign::ByOne, candidate.step == Step::Total && candidate.operands[1].is_constant());
-    verdict.add(Sign::ExpectsMore, has(Sinks::EXPECTS_MORE) && !has(Sinks::SCALED));
-    verdict.add(
-        Sign::Declared,
-        candidate.step == Step::Declaration && !verdict.has(Sign::Ids) && !has(Sinks::FORMAT),
-    );
-    verdict.add(Sign::TritonInteger, result.library == Some(Library::Triton));
-    verdict
-        .add(Sign::Addition, candidate.step == Step::Sum && result.library != Some(Library::NumPy));
-    verdict.add(
-        Sign::Unfilled,
-        matches!(candidate.step, Step::Blank | Step::Read)
-            || (candidate.step == Step::Declaration && has(Sinks::FORMAT)),
-    );
-    verdict.add(
-        Sign::WidthInDoubt,
-        matches!(
-            result.doubt,
-            Some(Doubt::Choice | Doubt::Operand | Doubt::Generic | Doubt::Table)
-        ),
-    );
-    verdict.add(Sign::Dispatched, result.doubt == Some(Doubt::Dispatch));
-    verdict.add(Sign::OldPlatform, result.doubt == Some(Doubt::Platform));
-    let is_lowered = has(Sinks::RESET) || notes.shrunk.contains(result.name);
-    verdict.add(Sign::SetBack, candidate.step == Step::Total && is_lowered);
-}
-
-/// Whether the test is of the candidate's own dimensions, or of the tensor that it points into.
-fn is_tested<'a>(candidate: &Candidate<'a>, size: Size<'a>, check: &Check<'a>) -> bool {
-    let limit = candidate.limit();
-    if !(limit / 4..=limit.saturating_mul(2).saturating_add(2)).contains(&check.limit) {
-        return false;
-    }
-    let is_telling = |it: &Dimension| it.identity != 0 && it.origin != Origin::CompileTime;
-    let tested: Vec<_> = check.size.dimensions().into_iter().filter(is_telling).collect();
-    let own = size.dimensions();
-    // How far a loaded index goes shows in no size but that of its tensor.
-    let is_loaded = own.iter().any(|it| it.origin == Origin::Loaded);
-    let own = own.into_iter().filter(|it| is_telling(it) && !is_loaded).map(|it| it.identity);
-    let mut own = own.chain(candidate.uses().addresses.iter().map(|it| it.shape));
-    own.any(|identity| tested.iter().any(|it| it.identity == identity))
 }

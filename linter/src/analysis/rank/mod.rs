@@ -2,6 +2,7 @@
 
 mod describe;
 mod dismissals;
+mod dtypes;
 pub(crate) mod estimate;
 mod evidence;
 mod formula;
@@ -14,6 +15,7 @@ mod refusals;
 mod rows;
 mod sizing;
 mod survey;
+mod uses;
 mod weights;
 
 use std::collections::BTreeMap;
@@ -30,6 +32,7 @@ use super::hazard::Hazard;
 use super::{Facts, Standing};
 use crate::Span;
 use crate::ir::Function;
+
 use crate::report::Confidence;
 
 /// One place in the checked file, judged over all the ways that it is reached.
@@ -101,6 +104,7 @@ impl<'a> Facts<'a> {
             );
         }
         let shrunk: FxHashSet<_> = product().flat_map(|it| &it.notes.shrunk).collect();
+
         let standing = query.imports.standing(query.resolver.checked.path);
         for Site { verdict, root, .. } in sites.values_mut().filter(|site| site.verdict.is_shown())
         {
@@ -109,10 +113,19 @@ impl<'a> Facts<'a> {
                 Sign::SetBack,
                 step == Step::Total && result.trail.is_stored && shrunk.contains(&result.name),
             );
+
             verdict.add(Sign::Aside, matches!(standing, Standing::Example | Standing::Vendored));
             verdict.add(
                 Sign::Unreachable,
                 root.is_some_and(|root| !root.is_test && !callers.is_reachable(root)),
+            );
+            verdict.add(
+                Sign::Unused,
+                root.is_some_and(|root| {
+                    !root.is_test
+                        && verdict.merit() >= Some(Confidence::Possible)
+                        && !callers.is_used(root)
+                }),
             );
             let is_tried = standing != Standing::Product || root.is_some_and(|root| root.is_test);
             if is_tried && verdict.merit() < Some(Confidence::Likely) {

@@ -49,10 +49,13 @@ impl<'a> Sizer<'_, 'a> {
         let (measure, basis) = match origin {
             Origin::Unknown | Origin::Parameter | Origin::Field => (Unknown, Basis::Nothing),
             Origin::CompileTime => (Tile, Basis::Nothing),
+            // A shape counts the elements of its tensor.
+            Origin::Measured(Elements) if mentions(of, "shape") => (Elements, Basis::Origin),
             Origin::Measured(Elements | Bytes) if whose.is_metadata() || whose.is_per_batch() => {
                 (Length, Basis::Guess)
             }
             Origin::Measured(measure @ (Item | Stride)) => (measure, Basis::Nothing),
+            Origin::Measured(measure @ (ClassId | InstanceId)) => (measure, Basis::Guess),
             Origin::Measured(measure) => (measure, Basis::Origin),
             Origin::Axis { .. } if whose.is_weights() => (Hidden, Basis::Guess),
             Origin::Axis { at, rank } => (axis_kind(at, rank), Basis::Guess),
@@ -89,6 +92,7 @@ impl<'a> Sizer<'_, 'a> {
             ..self.factor(measure, basis)
         });
         estimate.marks.is_loaded = origin == Origin::Loaded;
+        estimate.marks.is_volume = origin == Origin::Volume { is_part: false };
         estimate.marks.is_lasting =
             matches!(origin, Origin::Length { is_stored: true, .. }) && self.grown.contains_key(of);
         (estimate.marks.has_batch_name, estimate.marks.has_piece_name) =
@@ -152,6 +156,7 @@ impl<'a> Sizer<'_, 'a> {
         let wording = Wording::of(name);
         own.marks.has_size_name |= wording.is_size_or_position();
         own.marks.is_of_a_file |= wording.is_file();
+        own.marks.has_lasting_name |= wording.is_lasting();
         own.marks.has_batch_name |= wording.is_per_batch();
         own.marks.has_piece_name |= wording.is_piece();
         let is_alone = own.factors.len() == 1 && own.coefficient == 1.0;
@@ -179,7 +184,12 @@ impl<'a> Sizer<'_, 'a> {
             return if is_open { stride.into() } else { own };
         }
         let is_large = matches!(guess.measure, Length | Samples | Elements | Steps | Bytes);
-        if (lead.is_fixed && is_large)
+        // Outside Python, capitals are for constants.
+        let is_fixed = lead.is_fixed
+            || (!self.query.dialect.is_dynamic
+                && guess.measure == Elements
+                && !name.contains(char::is_lowercase));
+        if (is_fixed && is_large)
             || (wording.is_constant() && guess.measure.extent() >= Extent::User)
         {
             guess.measure = if guess.measure == Length { Hidden } else { Tile };
@@ -357,6 +367,7 @@ fn over_a_run(guess: Option<Guess>, wording: Wording) -> Option<Guess> {
             return Some(Guess { measure, ..tally });
         }
         None | Some(Length) => return wording.is_tally().then_some(tally),
+        Some(BatchTokens) if !wording.names_tokens() => return None,
         Some(BatchTokens | TokenId) => Tokens,
         Some(ItemBytes) => Bytes,
         Some(Batch | Tile) => Steps,

@@ -64,6 +64,15 @@ impl<'a> Sizer<'_, 'a> {
         if is_row && let Some(rows) = all.take(is_count) {
             all.factors.push(self.rekind(rows, BatchTokens, rows.basis));
         }
+        // One block for each row is the commonest launch.
+        if all.has(Hidden)
+            && all.dimensions().count() == 2
+            && let Some(block) = all.take(|it| {
+                it.is_block && it.is_index && it.measure == Blocks && it.ceiling.is_infinite()
+            })
+        {
+            all.factors.push(self.rekind(block, BatchTokens, Basis::Guess));
+        }
         // Attention's `V` is a tensor.
         let is_tensor = |name| {
             let neighbours = notes.candidates.iter().take(MAX_NEIGHBOURS);

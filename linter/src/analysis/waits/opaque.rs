@@ -1,12 +1,12 @@
-//! Waits whose rounds cannot be followed: loops inside assembly, and loops around a poller.
+//! Waits whose rounds cannot be followed: loops inside assembly, and workers whose calls are out of sight.
 
-use super::operation::{Operation, effect_at};
+use super::operation::{Operation, always_leaves, effect_at, place_name};
 use super::path::{Poll, Polling};
 use super::signs::SignKind;
-use super::spins::Wait;
+use super::spins::{Wait, can_end};
 use super::{Frame, Walker};
-use crate::ir::{Kind, NodeId, UnaryOp};
-use crate::library::waits::{self, Effect, Pause, REMOTE_WORDS, REPORT_WORDS};
+use crate::ir::{BinaryOp, Kind, NodeId, UnaryOp};
+use crate::library::waits::{self, BLOCKING_WORDS, Effect, Pause, REMOTE_WORDS, REPORT_WORDS};
 use crate::library::words::mentions;
 
 /// PTX that branches back to a load or a swap, in CUDA or in Triton.
@@ -37,24 +37,97 @@ fn is_triton_assembly(frame: Frame, node: NodeId) -> bool {
     Operation::at(frame.body, node, frame.language()).is_some_and(|call| call.is_assembly())
 }
 
+/// Whether a loop with this condition runs for ever, or until it is told to stop.
+fn runs_on(frame: Frame, condition: Option<NodeId>) -> bool {
+    let is_endless = |part| match frame.body.kind(part) {
+        Kind::Bool(true) | Kind::Int { value: 1, .. } => Some(part) == condition,
+        kind => kind.name().is_some_and(waits::is_stop_name),
+    };
+    condition.is_none_or(|test| frame.body.any(test, &mut { is_endless }))
+}
+
+/// For a test of whether there is anything, whether it holds when there is.
+fn finds_something(frame: Frame, test: NodeId) -> Option<bool> {
+    let is_nothing = |node| {
+        matches!(frame.body.kind(node), Kind::Null | Kind::Int { value: 0, .. })
+            || frame.body.kind(node).path() == Some("None")
+    };
+    match *frame.body.kind(test) {
+        Kind::Unary { op: UnaryOp::Not, operand } => finds_something(frame, operand).map(|it| !it),
+        Kind::Binary { op, right, .. } if is_nothing(right) => match op {
+            BinaryOp::Eq | BinaryOp::Le => Some(false),
+            BinaryOp::Ne | BinaryOp::Gt => Some(true),
+            _ => None,
+        },
+        Kind::Call { callee, .. } => Some(!mentions(place_name(frame.body, callee), "empty none")),
+        Kind::Path { .. } | Kind::Field { .. } | Kind::Let { .. } => Some(true),
+        _ => None,
+    }
+}
+
+fn is_bare_continue(frame: Frame, node: NodeId) -> bool {
+    match frame.body.kind(node) {
+        Kind::Block { statements, value } => {
+            statements.iter().chain(value).next().is_some_and(|it| is_bare_continue(frame, *it))
+        }
+        kind => matches!(kind, Kind::Continue { .. }),
+    }
+}
+
 impl<'a> Walker<'a, '_> {
     /// A host loop that runs until it is stopped, calls a poller on every round and never pauses.
     pub(super) fn pump(&self, frame: Frame<'a>, node: NodeId) -> Option<Wait<'a>> {
         let Kind::Loop { condition, body, .. } = *frame.body.kind(node) else { return None };
         let Kind::Block { statements, value } = frame.body.kind(body) else { return None };
-        let runs_on = |part| match frame.body.kind(part) {
-            Kind::Bool(_) | Kind::Int { .. } => Some(part) == condition,
-            kind => kind.name().is_some_and(waits::is_stop_name),
-        };
+
         let is_engine = |name| mentions(name, "progress") && !mentions(name, REPORT_WORDS);
         let poller = (statements.iter().chain(value))
             .filter_map(|&statement| Operation::at(frame.body, statement, frame.language()))
             .find(|call| mentions(call.name, "poll") || is_engine(call.name))?;
-        let is_pump = !self.is_device
-            && condition.is_none_or(|test| frame.body.any(test, &mut { runs_on }))
-            && !self.may_pause(frame, node);
+        let is_pump = !self.is_device && runs_on(frame, condition) && !self.may_pause(frame, node);
         is_pump.then(|| Wait {
             poll: Poll::new(Polling::Call, frame.body.span(poller.node), poller.name),
+            pause: Pause::None,
+            pause_span: None,
+            signs: vec![SignKind::Idle, SignKind::UnseenCall],
+        })
+    }
+
+    /// A host loop that runs until it is stopped, and passes over its work when a test finds none.
+    pub(super) fn idle_branch(&self, frame: Frame<'a>, node: NodeId) -> Option<Wait<'a>> {
+        let code = frame.body;
+        let Kind::Loop { condition, body, .. } = *code.kind(node) else { return None };
+        let Kind::Block { statements, value } = code.kind(body) else { return None };
+        let round: Vec<_> = statements.iter().chain(value).copied().collect();
+        let (at, test) = round.iter().enumerate().find_map(|(at, statement)| {
+            let Kind::If { condition, then, otherwise: None } = *code.kind(*statement) else {
+                return None;
+            };
+            let is_last_work = at + 1 == round.len()
+                && !always_leaves(code, then)
+                && code.any(then, &mut |it| matches!(code.kind(it), Kind::Call { .. }));
+            let is_idle = match finds_something(frame, condition)? {
+                true => is_last_work,
+                false => is_bare_continue(frame, then),
+            };
+            is_idle.then_some((at, condition))
+        })?;
+        let moves_on = |part| {
+            matches!(code.kind(part), Kind::Assign { op: Some(_), .. })
+                || Operation::at(code, part, frame.language())
+                    .is_some_and(|it| mentions(it.name, BLOCKING_WORDS))
+        };
+        let mut idle_path = round[..at].iter().copied().chain([test]).chain(condition);
+        let is_idle = !self.is_device
+            && runs_on(frame, condition)
+            && !can_end(
+                frame,
+                node,
+                code.any(node, &mut |it| code.kind(it).name().is_some_and(waits::is_stop_name)),
+            )
+            && !idle_path.any(|it| self.may_pause(frame, it) || code.any(it, &mut { moves_on }));
+        is_idle.then(|| Wait {
+            poll: Poll::new(Polling::Call, code.span(test), ""),
             pause: Pause::None,
             pause_span: None,
             signs: vec![SignKind::Idle, SignKind::UnseenCall],

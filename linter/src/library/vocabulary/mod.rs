@@ -182,8 +182,7 @@ impl Wording {
     }
 
     fn bytes(self) -> Option<Guess> {
-        let is_stored = self.has(STORAGE)
-            && (self.is(EXTENT | POSITION) || (self.has(COUNT) && self.is(STORAGE)));
+        let is_stored = self.has(STORAGE) && self.is(EXTENT | POSITION);
         if !self.names(Bytes)
             && (!is_stored || self.thing.is_some_and(|thing| !matches!(thing, Content | Tile)))
         {
@@ -197,6 +196,7 @@ impl Wording {
         match () {
             _ if self.has(PER) && self.names(Elements) || self.names(ItemSize) => sure(ItemSize),
             _ if self.has(PER) || parts.into_iter().any(|part| self.names(part)) => sure(ItemBytes),
+            _ if self.has(PIECE) && !self.has(POSITION | COUNT | LASTING) => sure(ItemBytes),
             _ if self.has(LIMIT | PASSING) => maybe(Bytes),
             _ => sure(Bytes),
         }
@@ -349,6 +349,28 @@ impl Wording {
         self.has(METADATA | PER)
     }
 
+    /// What flows through a model, as against what is kept beside it. A lone letter is such an operand.
+    pub fn is_activation(self) -> bool {
+        let is_letter = self.words == 1
+            && matches!(
+                self.letters,
+                [0 | b'd', b'a' | b'c' | b'k' | b'o' | b'q' | b'v' | b'x' | b'y']
+            );
+        (is_letter || self.is(ACTIVATION)) && !self.is_metadata()
+    }
+
+    pub fn is_packed(self) -> bool {
+        self.has(PACKED)
+    }
+
+    pub fn is_position(self) -> bool {
+        self.is(POSITION) && !self.has(PASSING)
+    }
+
+    pub fn names_tokens(self) -> bool {
+        self.has(TOKEN)
+    }
+
     pub fn is_weights(self) -> bool {
         self.has(WEIGHTS)
     }
@@ -356,6 +378,16 @@ impl Wording {
     /// A count of occurrences, whatever they are.
     pub fn is_tally(self) -> bool {
         self.is(TALLY) || (self.has(TALLY) && self.head == 0 && self.thing.is_none())
+    }
+
+    /// `num_correct`, `n`, `counts`. A total may as well be one of losses.
+    pub fn is_count_of_something(self) -> bool {
+        (self.has(COUNT) || self.is_tally() || self.letters == [0, b'n']) && !self.names(Content)
+    }
+
+    /// Of a type: `index_t`, `IdxSize`, `RowId`.
+    pub fn is_type_of_positions(self) -> bool {
+        self.has(EXTENT | POSITION | ID | COUNT | STRIDE)
     }
 
     /// A place in a buffer, or a size.

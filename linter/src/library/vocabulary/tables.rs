@@ -95,6 +95,9 @@ pub(super) const SCAFFOLD: Roles = 1 << 24;
 pub(super) const PIECE: Roles = 1 << 25;
 pub(super) const FILE: Roles = 1 << 26;
 pub(super) const UNIT: Roles = 1 << 27;
+pub(super) const ACTIVATION: Roles = 1 << 28;
+pub(super) const PACKED: Roles = 1 << 29;
+pub(super) const TOKEN: Roles = 1 << 30;
 
 /// What words say about those things.
 pub(super) const ROLES: Table<Roles> = &[
@@ -125,6 +128,13 @@ pub(super) const ROLES: Table<Roles> = &[
     ("max limit cap capacity budget threshold maximum", LIMIT),
     ("stride strides pitch ld lda ldb ldc ldd ldx ldy", STRIDE),
     ("per", PER),
+    ("token tokens tok toks ntokens", TOKEN),
+    ("vec vecs packed packs int4 float4 half2", PACKED),
+    (
+        "input inp src source dst out output gate up residual hidden logits dlogits cache kv query key value \
+         activation activations",
+        ACTIVATION,
+    ),
     ("elem element dtype scalar", UNIT),
     ("decode decoding gemv matvec sampling sampler sample update beam recurrent draft", DECODING),
     (
@@ -133,12 +143,15 @@ pub(super) const ROLES: Table<Roles> = &[
     ),
     (
         "smem shmem shared lds header footer chunk section tile page message msg frame line row vector vec tuple \
-         entry item workspace slot stage ref refs fd",
+         entry item workspace slot stage ref refs fd segment info meta metadata",
         PIECE,
     ),
     ("file filesize fp path writer archive", FILE),
-    ("label labels class cls category categories target targets", LABEL),
-    ("instance instances inst object objects obj", INSTANCE),
+    (
+        "label labels class cls category categories target targets segmentation labelmap clusters assignments",
+        LABEL,
+    ),
+    ("instance instances inst object objects obj panoptic track", INSTANCE),
     ("hashed categorical sparse", HASHED),
     (
         "count counts cnt counter freq freqs frequency frequencies occurrences confmat confusion histogram hist \
