@@ -88,3 +88,15 @@ fn a_finding_keeps_its_grounds_when_its_first_site_is_accepted() {
     assert_eq!(finding["line"], 4);
     assert_eq!(finding["size"]["formula"], "batch-tokens * hidden");
 }
+
+#[test]
+fn a_default_finding_lists_the_lesser_sites_of_its_kernel() {
+    let lesser = "    in[token * 4] = 0;\n    out[token * hidden_size] = value;";
+    let source = ROWS.replace("    out[token * hidden_size] = value;", lesser);
+    let project = Scratch::with(&[("rows.cu", &source)]);
+    let finding = first_finding(&project, "");
+    let related = finding["related"].as_array().unwrap();
+    let lines: Vec<_> = related.iter().map(|place| place["line"].clone()).collect();
+    assert_eq!(finding["confidence"], "likely");
+    assert_eq!(lines[..2], [json!(3), json!(4)]);
+}

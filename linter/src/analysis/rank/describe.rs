@@ -6,7 +6,7 @@ use super::Site;
 use super::estimate::{Estimate, Factor};
 use super::evidence::Sign;
 use super::priors::Reading;
-use crate::analysis::candidates::{Candidate, Step};
+use crate::analysis::candidates::{Candidate, Sinks, Step};
 use crate::analysis::hazard::{Evidence, Hazard, HazardKind};
 use crate::analysis::{Facts, Meaning, fixes, grouped};
 use crate::domain::Measure;
@@ -43,7 +43,12 @@ impl<'a> Facts<'a> {
         };
         let (peers, lesser): (Vec<_>, Vec<_>) = group.iter().partition(is_peer);
         let peers = self.spread(peers);
-        let lesser = lesser.into_iter().filter(|it| !it.verdict.has(Sign::InnerTerm));
+        // A small term beside a widened one was left so on purpose.
+        let is_left = |it: &Site| {
+            it.verdict.has(Sign::InnerTerm)
+                || it.verdict.candidate.uses().sinks.has(Sinks::BESIDE_WIDE)
+        };
+        let lesser = lesser.into_iter().filter(|it| !is_left(it));
         let further = peers[1..].iter().copied().chain(self.spread(lesser.collect()));
         let measure = verdict.measure().filter(|_| {
             estimate.basis() >= Basis::Name || candidate.is_device || verdict.has(Sign::Ids)
