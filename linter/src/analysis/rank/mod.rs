@@ -189,6 +189,14 @@ impl<'a> Facts<'a> {
                     .extend(is_lowered.then(|| (Sign::SmallCallers, Some(place.clone()))));
             }
             alone.retain(|key, site| match called.get(key) {
+                // Small steps only put off the day on which a lasting total overflows.
+                Some(known)
+                    if key.1 == Step::Total
+                        && site.verdict.has(Sign::Lasting)
+                        && known.verdict.has(Sign::Passes) =>
+                {
+                    true
+                }
                 Some(known) if known.verdict.is_shown() => false,
                 Some(known)
                     if known.verdict.holds_as_given()
