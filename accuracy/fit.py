@@ -26,12 +26,11 @@ FULL_SITES = 8
 # How firmly a weight is held to its prior.
 PULL = 5.0
 FOLDS = 4
+TABLE_TEXT = TABLE.read_text()
+KIND_OF = dict(re.findall(r'\((\w+), "([a-z-]+)"', TABLE_TEXT))
+DOUBTS = re.findall(r"(\w+),", TABLE_TEXT.split("const DOUBTS")[1].split(";")[0])
 # These decide a confidence whatever the sum is.
-DECISIVE = {"witness", "breaks-as-given"} | {
-    kind
-    for sign, kind in re.findall(r'\((\w+), "([a-z-]+)"', TABLE.read_text())
-    if sign in re.findall(r"\w+", TABLE.read_text().split("const DOUBTS")[1].split(";")[0])
-}
+DECISIVE = {"witness", "breaks-as-given", *(KIND_OF[sign] for sign in DOUBTS)}
 OUT_OF_SCALE = {"far-from-limit", "beyond-plausible"}
 BIAS = ""
 Weights = dict[str, float]
@@ -156,10 +155,10 @@ def main() -> None:
         )
         fitted.append(fit_to_anchors(examples, priors, CUTS[column]))
         cross_validate(column, examples, priors)
-    table = with_weights(TABLE.read_text(), *fitted)
+    table = with_weights(TABLE_TEXT, *fitted)
     if writes:
         TABLE.write_text(table)
-    elif table != TABLE.read_text():
+    elif table != TABLE_TEXT:
         raise SystemExit(f"{TABLE.name} holds other weights than these; --write replaces them")
 
 

@@ -138,14 +138,7 @@ impl<'q, 'a> Callers<'q, 'a> {
         if (is_offered && !needs_launch) || seen.len() > MAX_REACHED {
             return true;
         }
-        let users = self.users(function);
-        users.is_open
-            || users.is_partial
-            || users.is_exported
-            || users
-                .functions
-                .iter()
-                .any(|user| !user.file.is_checked() || self.is_reachable_besides(user.item, seen))
+        self.has_live_user(function, |user| self.is_reachable_besides(user, seen))
     }
 
     /// Whether the project itself runs it, or imports it to offer it. What is in doubt is used.
@@ -172,14 +165,20 @@ impl<'q, 'a> Callers<'q, 'a> {
         {
             return true;
         }
+        self.has_live_user(function, |user| self.is_used_besides(user, seen))
+    }
+
+    /// Users out of sight or in other files count. `is_live` decides for those in the checked file.
+    fn has_live_user(
+        &self,
+        function: &'a Function,
+        mut is_live: impl FnMut(&'a Function) -> bool,
+    ) -> bool {
         let users = self.users(function);
         users.is_open
             || users.is_partial
             || users.is_exported
-            || users
-                .functions
-                .iter()
-                .any(|user| !user.file.is_checked() || self.is_used_besides(user.item, seen))
+            || users.functions.iter().any(|user| !user.file.is_checked() || is_live(user.item))
     }
 
     pub fn contexts(&self, function: Found<'a, Function>) -> Rc<Contexts<'a>> {

@@ -169,9 +169,7 @@ impl<'a> Evaluator<'_, 'a> {
                 Some(name) => may_name_dtype(name) || matches!(operand.value.form, Form::Dtype),
                 None => method(call.name) == Some(Operation::Convert),
             };
-            if let Some(dtype) =
-                self.spelled_dtype(operand.node, operand.value).filter(|_| is_dtype)
-            {
+            if is_dtype && let Some(dtype) = self.spelled_dtype(operand.node, operand.value) {
                 self.suspect_content(Step::Blank, operand.node, Value { name: "", ..dtype });
             }
         }

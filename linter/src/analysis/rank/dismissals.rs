@@ -4,7 +4,6 @@ use super::evidence::Sign;
 use super::judge::{HOLDS_AS_GIVEN, Verdict};
 use super::sizing::Sizer;
 use crate::analysis::candidates::{Candidate, Sinks, Step};
-
 use crate::domain::Doubt;
 use crate::domain::Measure::*;
 use crate::domain::measure::{Basis, Extent};
@@ -55,7 +54,6 @@ impl<'a> Sizer<'_, 'a> {
             && !width.is_float()
             && matches!(candidate.step, Step::Product | Step::Sum | Step::Total)
             && !sinks.has(Sinks::MIXED);
-
         let is_handed_on = sinks.has(Sinks::WIDENING.and(Sinks::ARGUMENT).and(Sinks::RETURN));
         let adds_content = || {
             candidate.step == Step::Total

@@ -10,10 +10,8 @@ use super::uses::{is_tested, weigh_uses};
 use super::weights::{self, Rank};
 use crate::analysis::candidates::{Candidate, Sinks, Step};
 use crate::analysis::eval::Notes;
-
 use crate::domain::Measure::{self, *};
 use crate::domain::measure::{Basis, Extent};
-
 use crate::domain::{Doubt, Width};
 use crate::ir::Function;
 use crate::library::vocabulary::Wording;
@@ -111,7 +109,6 @@ impl<'a> Verdict<'a> {
             // What is divided counts tiles or vectors of the thing.
             _ if estimate.is_divided() && !sinks.has(Sinks::ADDRESS) => None,
             _ if is_bytes || (sinks.has(Sinks::BYTES) && !sinks.has(Sinks::SCALED)) => Some(Bytes),
-
             Some(only) if estimate.coefficient <= 1.0 => Some(only.measure),
             _ => sinks.has(Sinks::ADDRESS.and(Sinks::INDEX)).then_some(Elements),
         }

@@ -75,30 +75,41 @@ fn is_bare_continue(frame: Frame, node: NodeId) -> bool {
 }
 
 impl<'a> Walker<'a, '_> {
-    /// A host loop that runs until it is stopped, calls a poller on every round and never pauses.
-    pub(super) fn pump(&self, frame: Frame<'a>, node: NodeId) -> Option<Wait<'a>> {
+    /// A host loop that runs until it is stopped, and may go round with nothing to do.
+    pub(super) fn worker(&self, frame: Frame<'a>, node: NodeId) -> Option<Wait<'a>> {
         let Kind::Loop { condition, body, .. } = *frame.body.kind(node) else { return None };
         let Kind::Block { statements, value } = frame.body.kind(body) else { return None };
-
-        let is_engine = |name| mentions(name, "progress") && !mentions(name, REPORT_WORDS);
-        let poller = (statements.iter().chain(value))
-            .filter_map(|&statement| Operation::at(frame.body, statement, frame.language()))
-            .find(|call| mentions(call.name, "poll") || is_engine(call.name))?;
-        let is_pump = !self.is_device && runs_on(frame, condition) && !self.may_pause(frame, node);
-        is_pump.then(|| Wait {
-            poll: Poll::new(Polling::Call, frame.body.span(poller.node), poller.name),
-            pause: Pause::None,
-            pause_span: None,
-            signs: vec![SignKind::Idle, SignKind::UnseenCall],
-        })
+        if self.is_device || !runs_on(frame, condition) {
+            return None;
+        }
+        let round: Vec<_> = statements.iter().chain(value).copied().collect();
+        let poll = self
+            .pump(frame, node, &round)
+            .or_else(|| self.idle_branch(frame, node, &round, condition))?;
+        let signs = vec![SignKind::Idle, SignKind::UnseenCall];
+        Some(Wait { poll, pause: Pause::None, pause_span: None, signs })
     }
 
-    /// A host loop that runs until it is stopped, and passes over its work when a test finds none.
-    pub(super) fn idle_branch(&self, frame: Frame<'a>, node: NodeId) -> Option<Wait<'a>> {
+    /// It calls a poller on every round, and never pauses.
+    fn pump(&self, frame: Frame<'a>, node: NodeId, round: &[NodeId]) -> Option<Poll<'a>> {
+        let is_engine = |name| mentions(name, "progress") && !mentions(name, REPORT_WORDS);
+        let poller = round
+            .iter()
+            .filter_map(|&statement| Operation::at(frame.body, statement, frame.language()))
+            .find(|call| mentions(call.name, "poll") || is_engine(call.name))?;
+        (!self.may_pause(frame, node))
+            .then(|| Poll::new(Polling::Call, frame.body.span(poller.node), poller.name))
+    }
+
+    /// It passes over its work when a test finds none.
+    fn idle_branch(
+        &self,
+        frame: Frame<'a>,
+        node: NodeId,
+        round: &[NodeId],
+        condition: Option<NodeId>,
+    ) -> Option<Poll<'a>> {
         let code = frame.body;
-        let Kind::Loop { condition, body, .. } = *code.kind(node) else { return None };
-        let Kind::Block { statements, value } = code.kind(body) else { return None };
-        let round: Vec<_> = statements.iter().chain(value).copied().collect();
         let (at, test) = round.iter().enumerate().find_map(|(at, statement)| {
             let Kind::If { condition, then, otherwise: None } = *code.kind(*statement) else {
                 return None;
@@ -118,20 +129,11 @@ impl<'a> Walker<'a, '_> {
                     .is_some_and(|it| mentions(it.name, BLOCKING_WORDS))
         };
         let mut idle_path = round[..at].iter().copied().chain([test]).chain(condition);
-        let is_idle = !self.is_device
-            && runs_on(frame, condition)
-            && !can_end(
-                frame,
-                node,
-                code.any(node, &mut |it| code.kind(it).name().is_some_and(waits::is_stop_name)),
-            )
+        let is_told_to_stop =
+            code.any(node, &mut |it| code.kind(it).name().is_some_and(waits::is_stop_name));
+        let is_idle = !can_end(frame, node, is_told_to_stop)
             && !idle_path.any(|it| self.may_pause(frame, it) || code.any(it, &mut { moves_on }));
-        is_idle.then(|| Wait {
-            poll: Poll::new(Polling::Call, code.span(test), ""),
-            pause: Pause::None,
-            pause_span: None,
-            signs: vec![SignKind::Idle, SignKind::UnseenCall],
-        })
+        is_idle.then(|| Poll::new(Polling::Call, code.span(test), ""))
     }
 
     /// Whether anything below the node, or in a function that it calls, gives way.

@@ -105,16 +105,12 @@ fn of_loop<'a>(context: Context<'a, '_>, frame: Frame<'a>, node: NodeId) -> Opti
         Operation::at(frame.body, part, frame.language()).is_some_and(|call| call.is_receive())
     };
     let mut walker = Walker::new(context, frame, node);
-    walker
-        .wait(frame, node)
-        .or_else(|| walker.pump(frame, node))
-        .or_else(|| walker.idle_branch(frame, node))
-        .or_else(|| {
-            (frame.language() == Language::Rust && frame.body.any(node, &mut { receives }))
-                .then(|| Walker { is_closed: true, ..Walker::new(context, frame, node) })?
-                .wait(frame, node)
-                .filter(|wait| wait.poll.is_closed && wait.pause < Pause::Sleep)
-        })
+    walker.wait(frame, node).or_else(|| walker.worker(frame, node)).or_else(|| {
+        (frame.language() == Language::Rust && frame.body.any(node, &mut { receives }))
+            .then(|| Walker { is_closed: true, ..Walker::new(context, frame, node) })?
+            .wait(frame, node)
+            .filter(|wait| wait.poll.is_closed && wait.pause < Pause::Sleep)
+    })
 }
 
 fn ranked(frame: Frame, node: NodeId, wait: Wait, text: &str) -> Ranked<Spin> {
