@@ -284,6 +284,11 @@ impl Body {
         id
     }
 
+    /// Takes back the latest nodes, to which nothing may refer.
+    pub fn truncate(&mut self, length: usize) {
+        self.nodes.truncate(length);
+    }
+
     pub fn shrink_to_fit(&mut self) {
         self.nodes.shrink_to_fit();
     }

@@ -3,17 +3,14 @@
 mod cpp;
 mod generics;
 mod nesting;
-mod parse;
 mod python;
 mod quoted;
 mod rust;
-mod squeezed;
 mod tables;
 #[cfg(test)]
 mod testing;
-mod tree;
 
-use crate::ir::{Language, Module};
+use crate::ir::{Body, Language, Module};
 
 /// Starts a suppression comment.
 pub(crate) const DIRECTIVE: &str = "widthlint:";
@@ -46,8 +43,32 @@ pub(crate) fn lower(text: &str, language: Language, tests: Tests) -> Result<Modu
     }
 }
 
+/// How many of the first bytes are spaces, at least. Abridged tables leave megabytes of them.
+fn leading_spaces(bytes: &[u8]) -> usize {
+    const SPACES: [u8; 8] = [b' '; 8];
+    bytes.as_chunks().0.iter().take_while(|&&chunk| chunk == SPACES).count() * SPACES.len()
+}
+
 fn is_in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | 0x80..)
+}
+
+/// Refuses a body deeper than `MAX_DEPTH`. Needed where a flat list lowers to nested nodes, as
+/// `elif` clauses do.
+fn check_depth(body: &Body) -> Result<(), Refusal> {
+    if body.len() <= MAX_DEPTH {
+        return Ok(());
+    }
+    let mut depths = Vec::with_capacity(body.len());
+    for (_, node) in body.nodes() {
+        let mut depth = 1;
+        node.kind.for_each_child(|child| depth = depth.max(depths[child.index()] + 1));
+        if depth > MAX_DEPTH {
+            return Err(too_deep());
+        }
+        depths.push(depth);
+    }
+    Ok(())
 }
 
 fn too_deep() -> Refusal {

@@ -5,7 +5,7 @@
 
 use super::python::{characters_in_holes, has_holes};
 use super::quoted::literal_end;
-use super::{MAX_DEPTH, Refusal, is_in_word};
+use super::{MAX_DEPTH, Refusal, is_in_word, leading_spaces};
 use crate::ir::Language;
 
 /// The most tokens since the last separator, with those of the expressions around.
@@ -24,7 +24,7 @@ pub(super) fn check(text: &str, language: Language) -> Result<(), Refusal> {
     while let Some(&byte) = bytes.get(at) {
         if byte.is_ascii_whitespace() {
             starts_line |= byte == b'\n';
-            at += 1;
+            at += 1 + leading_spaces(&bytes[at + 1..]);
             continue;
         }
         if let Some(end) = literal_end(text, at, language) {

@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-use super::disguise::closers;
 use super::tokens::{Token, Tokens};
 use crate::ir::Span;
 
@@ -48,28 +47,6 @@ pub(super) struct Selection {
 }
 
 impl Selection {
-    /// Leaves out the bodies of the functions that hold no fresh branch: an earlier pass has them.
-    pub fn empty_other_functions(&mut self) {
-        let (tokens, mut kept) = (&self.tokens, Vec::new());
-        let closers = closers(tokens);
-        let (mut at, mut item_start) = (0, 0);
-        while let Some(&token) = tokens.get(at) {
-            let opens_body = token.is(b'{') && at > 0 && tokens[at - 1].is(b')');
-            let last = if opens_body { closers[at] } else { at };
-            let item = Span { start: item_start, end: tokens[last].span.end };
-            if last > at && !super::overlaps_any(item, &self.fresh) {
-                kept.extend([token, tokens[last]]);
-            } else {
-                kept.extend(&tokens[at..=last]);
-            }
-            if opens_body || token.is(b';') {
-                item_start = item.end;
-            }
-            at = last + 1;
-        }
-        self.tokens = kept;
-    }
-
     pub fn needs_another_after(&self, pass: usize) -> bool {
         !self.postponed.is_empty() && pass + 1 < MAX_PASSES
     }

@@ -2,16 +2,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::grammar::{Node, Slot, Syntax};
+use super::File;
+use super::declarators::Declared;
+use super::parser::Parser;
 use super::tokens::{Class, Directive, Token};
 use super::words::{Meaning, builtin_decoration, is_builtin_type};
-use super::{File, Lowerer};
-use crate::ir::{Alias, Constant, Import, Macro, Module, Name, NodeId, Span};
+use crate::ir::{Constant, Import, Macro, Module, Name, Span};
 use crate::syntax::Refusal;
-
-/// Written over `#define `, so that the replacement parses where it stands.
-const STATEMENTS_OPENER: &[u8] = b"int f(){";
-const TYPE_OPENER: &[u8] = b"using T=";
 
 struct Definition<'a> {
     name: Token,
@@ -142,63 +139,53 @@ impl File<'_> {
     ) -> Result<(), Refusal> {
         let Some(last) = macro_.replacement.last() else { return Ok(()) };
         let name = Name::from(macro_.name.word(self.text));
-        let is_type = macro_.params.is_none() && spells_type(self.text, macro_.replacement);
-        let mut disguise =
-            self.disguise(macro_.replacement, Span { end: last.span.end, ..span })?;
-        let (opener, closer) = if is_type { (TYPE_OPENER, ";") } else { (STATEMENTS_OPENER, ";}") };
-        disguise.bytes[..opener.len()].copy_from_slice(opener);
-        disguise.bytes.extend(closer.bytes());
-        self.parse(disguise, module, |lowerer, root| {
-            let Some(wrapper) = root.named_children().next() else { return };
-            if let Some(ty) = wrapper.field(Slot::Type).filter(|_| is_type) {
-                let ty = lowerer.ty(ty);
-                lowerer.module.aliases.push(Alias {
-                    name,
-                    owner: None,
-                    generics: Vec::new(),
-                    scope: None,
-                    ty,
-                });
-                return;
+        let mut parser = Parser::new(self, macro_.replacement, module)?;
+        if macro_.params.is_none() && spells_type(self.text, macro_.replacement) {
+            if let Some(ty) = parser.until(parser.end, Parser::type_id) {
+                parser.alias(name, ty);
             }
-            let Some(block) = wrapper.field(Slot::Body) else { return };
-            lowerer.scope.function = Some(span);
-            let extent = macro_.replacement[0].span.to(last.span);
-            let body = lowerer.detached(|lowerer| lowerer.replacement(block, extent));
-            if root.has_error() {
-                return;
+            return parser.finish().map(drop);
+        }
+        parser.scope.function = Some(span);
+        let end = parser.end - usize::from(last.is(b';'));
+        let is_expression = parser.find(0, b";") >= end && !parser.starts_as_statement();
+        let value = is_expression.then(|| parser.detached(|it| it.until(end, Parser::expression)));
+        let body = match value.flatten() {
+            Some(value) => Some((value, true)),
+            None => {
+                let extent = macro_.replacement[0].span.to(last.span);
+                parser.at = 0;
+                parser.detached(|it| Some(it.sequence(extent, |_| false))).zip(Some(false))
             }
-            if let Some(params) = macro_.params {
+        };
+        let is_whole = parser.finish()?.is_empty();
+        match (body.filter(|_| is_whole), macro_.params) {
+            (Some((body, _)), Some(params)) => {
                 let words = params.iter().filter(|token| token.class == Class::Word);
                 let params = words.map(|token| token.word(self.text).into()).collect();
-                lowerer.module.macros.push(Macro { name, params, body });
-            } else if lone_expression(block).is_some() {
-                let (span, value) = (macro_.name.span, Some(body));
-                lowerer.module.constants.push(Constant {
-                    name,
-                    span,
-                    owner: None,
-                    ty: None,
-                    value,
-                    is_mutable: false,
-                });
+                module.macros.push(Macro { name, params, body });
             }
-        })
+            (Some((body, true)), None) => {
+                let (span, value, owner, ty) = (macro_.name.span, Some(body), None, None);
+                module.constants.push(Constant { name, span, owner, ty, value, is_mutable: false });
+            }
+            _ => {}
+        }
+        Ok(())
     }
 }
 
-fn lone_expression(block: Node) -> Option<Node> {
-    let mut statements =
-        block.named_children().filter(|node| node.named_children().next().is_some());
-    let only = statements.next().filter(|node| node.kind() == Syntax::ExpressionStatement)?;
-    only.named_children().next().filter(|_| statements.next().is_none())
-}
-
-impl Lowerer<'_> {
-    fn replacement(&mut self, block: Node, extent: Span) -> NodeId {
-        match lone_expression(block) {
-            Some(expression) => self.expression(expression),
-            None => self.sequence(block.named_children(), extent),
-        }
+impl Parser<'_> {
+    /// Whether a replacement that could pass for an expression is better read as statements.
+    fn starts_as_statement(&mut self) -> bool {
+        let declaration = self.look(0, |this| this.local_declaration(Meaning::Nothing));
+        let is_declaration = declaration.is_some_and(|(specifiers, first)| {
+            let is_operation = |it: Declared| it.is_reference || it.ty.name().is_none();
+            first.is_some_and(|first| specifiers.is_certain || !is_operation(first))
+        });
+        is_declaration
+            || self.is(0, b"{")
+            || self.is_loop_head(0)
+            || matches!(self.word(0), "static_assert" | "throw")
     }
 }

@@ -1,386 +1,258 @@
-//! Expressions.
+//! Operators.
 
-use std::mem;
+use super::declarators::Place;
+use super::names::Among;
+use super::parser::Parser;
+use super::tokens::Class;
+use super::words::is_operator;
+use crate::ir::{BinaryOp, Kind, NodeId, Type, TypeKind, UnaryOp};
 
-use super::disguise::HIDDEN;
-use super::grammar::{Node, Slot, Syntax};
-use super::types::known;
-use super::{Lowerer, literals};
-use crate::ir::{Arg, BinaryOp, Kind, Name, NodeId, Span, Type, TypeKind, UnaryOp};
-
-/// `hipLaunchKernelGGL(kernel, grid, block, shared_bytes, stream, arguments...)`.
-const HIP_LAUNCH: &str = "hipLaunchKernelGGL";
-const HIP_LAUNCH_SETTINGS: usize = 4;
-
-fn binary_op(spelling: &str) -> Option<BinaryOp> {
-    Some(match spelling {
-        "+" => BinaryOp::Add,
-        "-" => BinaryOp::Sub,
-        "*" => BinaryOp::Mul,
-        "/" => BinaryOp::Div,
-        "%" => BinaryOp::Rem,
-        "<<" => BinaryOp::Shl,
-        ">>" => BinaryOp::Shr,
-        "&" | "bitand" => BinaryOp::BitAnd,
-        "|" | "bitor" => BinaryOp::BitOr,
-        "^" | "xor" => BinaryOp::BitXor,
-        "&&" | "and" => BinaryOp::And,
-        "||" | "or" => BinaryOp::Or,
-        "==" => BinaryOp::Eq,
-        "!=" | "not_eq" => BinaryOp::Ne,
-        "<" => BinaryOp::Lt,
-        "<=" => BinaryOp::Le,
-        ">" => BinaryOp::Gt,
-        ">=" => BinaryOp::Ge,
-        _ => return None,
-    })
+/// A binary operator, or the assignment that it makes with a `=`.
+#[derive(Clone, Copy)]
+struct Operator {
+    /// `None` where the IR has no form for it.
+    op: Option<BinaryOp>,
+    /// Higher binds tighter.
+    precedence: u8,
+    tokens: usize,
 }
 
-fn unary_op(spelling: &str) -> Option<UnaryOp> {
-    Some(match spelling {
-        "-" => UnaryOp::Negate,
-        "!" | "not" => UnaryOp::Not,
-        "~" | "compl" => UnaryOp::Invert,
-        "*" => UnaryOp::Deref,
-        "&" => UnaryOp::AddressOf,
-        "co_await" => UnaryOp::Await,
-        _ => return None,
-    })
-}
+const ASSIGNMENT: u8 = 0;
 
-fn operator(node: Node<'_>) -> &str {
-    node.field(Slot::Operator).map_or("", Node::text)
-}
-
-fn positional(value: NodeId) -> Arg {
-    Arg { name: None, value, is_spread: false }
-}
-
-fn intact_children(node: Node) -> impl Iterator<Item = Node> {
-    node.named_children().filter(|child| child.kind() != Syntax::Error)
-}
-
-impl Lowerer<'_> {
-    /// The expression in a field, or an opaque node where the syntax lacks one.
-    pub(super) fn operand(&mut self, node: Node, slot: Slot) -> NodeId {
-        match node.field(slot) {
-            Some(child) => self.expression(child),
-            None => self.push(Kind::Opaque(Vec::new()), node),
-        }
-    }
-
-    fn expressions(&mut self, list: Node) -> Vec<NodeId> {
-        intact_children(list).map(|child| self.expression(child)).collect()
-    }
-
-    pub(super) fn expression(&mut self, node: Node) -> NodeId {
-        if node.kind() == Syntax::Parenthesized
-            || (node.kind() == Syntax::Unary && operator(node) == "+")
-        {
-            if let Some(inner) = intact_children(node).next() {
-                return self.expression(inner);
-            }
-        } else if node.kind() == Syntax::Block {
-            return self.statement(node);
-        } else if let Some((kind, literal)) = self.signed_number(node) {
-            let operand = self.body.push(kind, literal);
-            return self.push(Kind::Unary { op: UnaryOp::Negate, operand }, node);
-        }
-        let kind = self.expression_kind(node);
-        self.push(kind, node)
-    }
-
-    /// The grammar reads the sign of `-1` as a part of the number.
-    fn signed_number(&self, node: Node) -> Option<(Kind, Span)> {
-        let digits =
-            self.source(node).strip_prefix('-').filter(|_| node.kind() == Syntax::Number)?;
-        let mut span = self.span(node);
-        span.start += 1;
-        Some((literals::number(digits)?, span))
-    }
-
-    fn expression_kind(&mut self, node: Node) -> Kind {
-        match node.kind() {
-            Syntax::Number => literals::number(self.source(node).trim_start_matches('+'))
-                .unwrap_or(Kind::Opaque(Vec::new())),
-            Syntax::String | Syntax::ConcatenatedString => literals::string(&self.string(node)),
-            Syntax::True | Syntax::False => Kind::Bool(node.kind() == Syntax::True),
-            Syntax::Null => Kind::Null,
-            Syntax::This => Kind::Path { name: "self".into(), generics: Vec::new() },
-            Syntax::SizeOf | Syntax::AlignOf | Syntax::OffsetOf => Kind::SizeOf,
-            Syntax::Identifier if node.text().starts_with(HIDDEN) => Kind::Opaque(Vec::new()),
-            Syntax::Identifier
-            | Syntax::QualifiedName
-            | Syntax::TemplateFunction
-            | Syntax::TemplateType
-            | Syntax::TypeName
-            | Syntax::PrimitiveType => {
-                let (name, generics) = self.path(node);
-                Kind::Path { name, generics }
-            }
-            Syntax::FieldAccess => {
-                let base = self.operand(node, Slot::Argument);
-                let (name, generics) =
-                    node.field(Slot::Field).map(|name| self.path(name)).unwrap_or_default();
-                Kind::Field { base, name, generics }
-            }
-            Syntax::Subscript => self.subscript(node),
-            Syntax::Call => self.call(node),
-            Syntax::New => self.allocation(node),
-            Syntax::Cast => {
-                let value = self.operand(node, Slot::Value);
-                self.cast(value, node.field(Slot::Type))
-            }
-            Syntax::Unary | Syntax::PointerOperation | Syntax::Await => {
-                let operand = self.operand(node, Slot::Argument);
-                unary_op(operator(node))
-                    .map_or_else(|| Kind::Opaque(vec![operand]), |op| Kind::Unary { op, operand })
-            }
-            Syntax::Binary => {
-                let (left, right) =
-                    (self.operand(node, Slot::Left), self.operand(node, Slot::Right));
-                // Some operators are disguised as others.
-                let spelling = node.field(Slot::Operator).map_or("", |it| self.source(it));
-                binary_op(spelling).map_or_else(
-                    || Kind::Opaque(vec![left, right]),
-                    |op| Kind::Binary { op, left, right },
-                )
-            }
-            Syntax::Assignment => {
-                let (value, target) =
-                    (self.operand(node, Slot::Right), self.operand(node, Slot::Left));
-                Kind::Assign { op: binary_op(operator(node).trim_end_matches('=')), target, value }
-            }
-            Syntax::Update => {
-                let one = Kind::Int { value: 1, suffix: None };
-                let value = self.push(one, node.field(Slot::Operator).unwrap_or(node));
-                let op = if operator(node) == "++" { BinaryOp::Add } else { BinaryOp::Sub };
-                Kind::Assign { op: Some(op), target: self.operand(node, Slot::Argument), value }
-            }
-            Syntax::Conditional => Kind::If {
-                condition: self.operand(node, Slot::Condition),
-                then: self.operand(node, Slot::Consequence),
-                otherwise: Some(self.operand(node, Slot::Alternative)),
+impl Parser<'_> {
+    fn operator(&self) -> Option<Operator> {
+        use BinaryOp::*;
+        let marks = self.marks(self.at);
+        let (op, precedence, tokens) = match marks {
+            [b'-', b'>', b'*', ..] => (None, 12, 3),
+            [b'.', b'*', ..] => (None, 12, 2),
+            [b'*', ..] => (Some(Mul), 11, 1),
+            [b'/', ..] => (Some(Div), 11, 1),
+            [b'%', ..] => (Some(Rem), 11, 1),
+            [b'+', ..] => (Some(Add), 10, 1),
+            [b'-', ..] => (Some(Sub), 10, 1),
+            [b'<', b'<', ..] => (Some(Shl), 9, 2),
+            [b'>', b'>', ..] => (Some(Shr), 9, 2),
+            [b'<', b'=', b'>', ..] => (None, 8, 3),
+            [b'<', b'=', ..] => (Some(Le), 7, 2),
+            [b'>', b'=', ..] => (Some(Ge), 7, 2),
+            [b'<', ..] => (Some(Lt), 7, 1),
+            [b'>', ..] => (Some(Gt), 7, 1),
+            [b'=', b'=', ..] => (Some(Eq), 6, 2),
+            [b'!', b'=', ..] => (Some(Ne), 6, 2),
+            [b'&', b'&', ..] => (Some(And), 2, 2),
+            [b'|', b'|', ..] => (Some(Or), 1, 2),
+            [b'&', ..] => (Some(BitAnd), 5, 1),
+            [b'^', ..] => (Some(BitXor), 4, 1),
+            [b'|', ..] => (Some(BitOr), 3, 1),
+            [b'=', ..] => (None, ASSIGNMENT, 1),
+            [_, ..] => return None,
+            [] => match self.word(self.at) {
+                "not_eq" => (Some(Ne), 6, 1),
+                "bitand" => (Some(BitAnd), 5, 1),
+                "xor" => (Some(BitXor), 4, 1),
+                "bitor" => (Some(BitOr), 3, 1),
+                "and" => (Some(And), 2, 1),
+                "or" => (Some(Or), 1, 1),
+                _ => return None,
             },
-            Syntax::Comma => Kind::Block {
-                statements: vec![self.operand(node, Slot::Left)],
-                value: Some(self.operand(node, Slot::Right)),
-            },
-            Syntax::InitializerList => Kind::List(self.expressions(node)),
-            Syntax::InitializerPair => Kind::Opaque(vec![self.operand(node, Slot::Value)]),
-            Syntax::CompoundLiteral => {
-                match (node.fields(Slot::Type).last(), node.field(Slot::Value)) {
-                    (Some(ty), Some(list)) => self.construction(self.ty(ty), list),
-                    _ => Kind::Opaque(Vec::new()),
-                }
-            }
-            Syntax::Lambda => self.lambda(node),
-            Syntax::Asm => self.assembly(node),
-            _ => Kind::Opaque(self.expressions(node)),
-        }
-    }
-
-    fn string(&self, node: Node) -> String {
-        let parts = node.descendants().filter(|part| part.kind() == Syntax::String);
-        parts.map(|part| literals::string_content(self.source(part))).collect()
-    }
-
-    fn cast(&self, value: NodeId, ty: Option<Node>) -> Kind {
-        ty.map_or_else(|| Kind::Opaque(vec![value]), |ty| Kind::Cast { value, ty: self.ty(ty) })
-    }
-
-    fn subscript(&mut self, node: Node) -> Kind {
-        let base = self.operand(node, Slot::Argument);
-        let list = node.field(Slot::Indices);
-        let indices = list.map(|list| self.expressions(list)).unwrap_or_default();
-        let index = match indices[..] {
-            [only] => only,
-            _ => self.push(Kind::Tuple(indices), list.unwrap_or(node)),
         };
-        Kind::Index { base, index }
+        Some(match marks.get(tokens) {
+            Some(b'=') => Operator { op, precedence: ASSIGNMENT, tokens: tokens + 1 },
+            _ => Operator { op, precedence, tokens },
+        })
     }
 
-    /// The values in parentheses or braces.
-    fn arguments(&mut self, list: Option<Node>) -> Vec<Arg> {
-        list.into_iter().flat_map(intact_children).map(|node| self.argument(node)).collect()
-    }
-
-    fn argument(&mut self, node: Node) -> Arg {
-        if node.kind() == Syntax::InitializerPair {
-            let name = node
-                .field(Slot::Designator)
-                .map(|name| self.source(name).trim_start_matches('.').into());
-            return Arg { name, value: self.operand(node, Slot::Value), is_spread: false };
+    /// With the comma operator.
+    pub(super) fn expression(&mut self) -> Option<NodeId> {
+        let start = self.at;
+        let (mut value, mut statements) = (self.assignment()?, Vec::new());
+        while self.eat(b',') {
+            statements.push(value);
+            value = self.assignment()?;
         }
-        Arg { is_spread: node.kind() == Syntax::PackExpansion, ..positional(self.expression(node)) }
+        if statements.is_empty() {
+            return Some(value);
+        }
+        Some(self.push(Kind::Block { statements, value: Some(value) }, start))
     }
 
-    /// The type that a call of this callee converts its argument to.
-    fn conversion(&self, callee: Node) -> Option<Type> {
-        if callee.kind() == Syntax::PrimitiveType {
-            return Some(self.ty(callee));
-        }
-        let name =
-            callee.field(Slot::Name).filter(|_| callee.kind() == Syntax::TemplateFunction)?;
-        let is_cast = matches!(
-            name.text(),
-            "static_cast" | "reinterpret_cast" | "const_cast" | "dynamic_cast"
-        );
-        let ty = callee.field(Slot::Arguments).filter(|_| is_cast)?.named_children().next()?;
-        Some(self.ty(ty))
-    }
-
-    fn call(&mut self, node: Node) -> Kind {
-        let list = node.field(Slot::Arguments);
-        let Some(function) = node.fields(Slot::Function).last() else {
-            return Kind::Opaque(self.expressions(node));
-        };
-        let values = || list.into_iter().flat_map(intact_children);
-        if let Some(ty) = self.conversion(function)
-            && values().count() == 1
-        {
-            return Kind::Cast { value: self.arguments(list)[0].value, ty };
-        }
-        if function.text() == HIP_LAUNCH && values().count() > HIP_LAUNCH_SETTINGS {
-            let mut settings = self.arguments(list);
-            let args = settings.split_off(1 + HIP_LAUNCH_SETTINGS);
-            let config = settings[1..].iter().map(|setting| setting.value).collect();
-            return Kind::Launch { callee: settings[0].value, config, args };
-        }
-        let callee = self.expression(function);
-        let config = node.child(Syntax::LaunchConfig).map(|config| self.expressions(config));
-        let args = self.arguments(list);
-        match config {
-            Some(config) => Kind::Launch { callee, config, args },
-            None => Kind::Call { callee, args },
-        }
-    }
-
-    /// `new T(...)`, and `new T[n]` with the length as its argument.
-    fn allocation(&mut self, node: Node) -> Kind {
-        let Some(ty) = node.field(Slot::Type) else { return Kind::Opaque(Vec::new()) };
-        if let Some(array) = node.field(Slot::Declarator) {
-            let count = self.operand(array, Slot::Length);
-            return Kind::Repeat { value: self.push(Kind::Opaque(Vec::new()), ty), count };
-        }
-        let callee = self.constructor(self.ty(ty));
-        Kind::Call { callee, args: self.arguments(node.field(Slot::Arguments)) }
-    }
-
-    fn constructor(&mut self, ty: Type) -> NodeId {
-        let kind = match ty.kind {
-            TypeKind::Named { name, args } => Kind::Path { name, generics: args },
-            _ => Kind::Opaque(Vec::new()),
-        };
-        self.body.push(kind, ty.span)
-    }
-
-    /// `T{...}` or `T(...)`. With a keyword type and one value, it is a cast.
-    fn construction(&mut self, ty: Type, list: Node) -> Kind {
-        if is_scalar(&ty) && intact_children(list).count() == 1 {
-            Kind::Cast { value: self.arguments(Some(list))[0].value, ty }
-        } else if list.kind() == Syntax::Arguments {
-            Kind::Call { callee: self.constructor(ty), args: self.arguments(Some(list)) }
+    /// Anything up to a comma.
+    pub(super) fn assignment(&mut self) -> Option<NodeId> {
+        let start = self.at;
+        let left = self.binary(ASSIGNMENT)?;
+        let kind = if self.eat(b'?') {
+            let is_elided = self.is_colon(self.at);
+            let then =
+                if is_elided { self.opaque(self.at) } else { self.nested(Self::expression)? };
+            self.eat(b':').then_some(())?;
+            Kind::If { condition: left, then, otherwise: Some(self.nested(Self::assignment)?) }
+        } else if let Some(Operator { op, tokens, .. }) = self.operator() {
+            self.at += tokens;
+            Kind::Assign { op, target: left, value: self.nested(Self::assignment)? }
         } else {
-            Kind::Construct { ty, fields: self.arguments(Some(list)) }
+            return Some(left);
+        };
+        Some(self.push(kind, start))
+    }
+
+    /// Operands and the operators between them that bind tighter than `floor`.
+    fn binary(&mut self, floor: u8) -> Option<NodeId> {
+        let start = self.at;
+        let mut left = self.unary()?;
+        while let Some(operator) = self.operator().filter(|it| it.precedence > floor) {
+            self.at += operator.tokens;
+            let right = self.binary(operator.precedence)?;
+            let kind = match operator.op {
+                Some(op) => Kind::Binary { op, left, right },
+                None => Kind::Opaque(vec![left, right]),
+            };
+            left = self.push(kind, start);
+        }
+        Some(left)
+    }
+
+    pub(super) fn unary(&mut self) -> Option<NodeId> {
+        self.nested(Self::prefixed)
+    }
+
+    fn prefixed(&mut self) -> Option<NodeId> {
+        self.skip_decorations();
+        let start = self.at;
+        let op = match self.marks(start) {
+            [b'+', b'+', ..] | [b'-', b'-', ..] => {
+                let (op, value) = self.step();
+                let target = self.unary()?;
+                return Some(self.push(Kind::Assign { op, target, value }, start));
+            }
+            [b'+', ..] => {
+                self.at += 1;
+                return self.unary();
+            }
+            [b'(', ..] if let Some(ty) = self.attempt(Self::cast_type) => {
+                return self.cast(ty, start);
+            }
+            [b'-', ..] => UnaryOp::Negate,
+            [b'!', ..] => UnaryOp::Not,
+            [b'~', ..] => UnaryOp::Invert,
+            [b'*', ..] => UnaryOp::Deref,
+            [b'&', ..] => UnaryOp::AddressOf,
+            _ => match self.word(start) {
+                "not" => UnaryOp::Not,
+                "compl" => UnaryOp::Invert,
+                "co_await" => UnaryOp::Await,
+                _ => return self.operand().and_then(|operand| self.postfixed(operand, start)),
+            },
+        };
+        self.at += 1;
+        let operand = self.unary()?;
+        Some(self.push(Kind::Unary { op, operand }, start))
+    }
+
+    /// `++` or `--`, as what is added or taken away.
+    fn step(&mut self) -> (Option<BinaryOp>, NodeId) {
+        let op = if self.is(self.at, b"+") { BinaryOp::Add } else { BinaryOp::Sub };
+        self.at += 2;
+        (Some(op), self.push(Kind::Int { value: 1, suffix: None }, self.at - 2))
+    }
+
+    fn cast(&mut self, ty: Type, start: usize) -> Option<NodeId> {
+        if self.is(self.at, b"{") {
+            let kind = self.construction(ty)?;
+            let literal = self.push(kind, start);
+            return self.postfixed(literal, start);
+        }
+        let value = self.unary()?;
+        Some(self.push(Kind::Cast { value, ty }, start))
+    }
+
+    /// A type in parentheses. Whether a lone name is one shows in what follows: `(a) b`, `(a) - b`.
+    fn cast_type(&mut self) -> Option<Type> {
+        let (open, next) = (self.at, self.closer(self.at, b"(")? + 1);
+        let is_also_binary = match self.class(next)? {
+            Class::Word if is_operator(self.word(next)) => return None,
+            Class::Mark(b'!') if self.spells(next, "!=") => return None,
+            Class::Mark(b':') if self.is_colon(next) => return None,
+            Class::Mark(b'+' | b'-') if self.spells(next, "++") || self.spells(next, "--") => {
+                !self.is_name(next + 2)
+            }
+            Class::Mark(b'+' | b'-' | b'*' | b'&' | b'[') => true,
+            // `(std::max)(a, b)`
+            Class::Mark(b'(') => {
+                self.is(next + 1, b")") || self.find(next + 1, b",)") + 1 < self.past(next, b"(")
+            }
+            Class::Mark(b'!' | b'~' | b'{' | b':') => false,
+            Class::Mark(_) => return None,
+            _ => false,
+        };
+        let (ty, is_certain) = self.inside(b"(", |this| {
+            let specifiers = this.specifiers(Place::Type);
+            let is_pointer = this.is(this.at, b"*&") || this.opens_declarator(this.at);
+            specifiers.ty.as_ref()?;
+            let declared = this.declarator(&specifiers, Place::Type)?;
+            declared
+                .parameters
+                .is_none()
+                .then_some((declared.ty, specifiers.is_certain || is_pointer))
+        })?;
+        if matches!(ty.kind, TypeKind::Sequence(_)) {
+            return self.is(next, b"{").then_some(ty);
+        }
+        let is_type_name = || {
+            let name = self.word(next - 2);
+            let is_tight = !self.follows_blank(next + 1) && !self.is(next + 1, b"(");
+            let is_generic = next == open + 3 && self.is_type_parameter(name);
+            is_tight && !self.is(next, b"[") && (name.ends_with("_t") || is_generic)
+        };
+        (is_certain || !is_also_binary || is_type_name()).then_some(ty)
+    }
+
+    /// That of a value has the type of the value as its bound.
+    fn is_type_parameter(&self, name: &str) -> bool {
+        let generics = &self.scope.generics;
+        generics.names.iter().any(|it| it == name) && generics.bounds.iter().all(|it| it.0 != name)
+    }
+
+    fn postfixed(&mut self, mut base: NodeId, start: usize) -> Option<NodeId> {
+        loop {
+            let kind = match self.marks(self.at) {
+                [b'(', ..] => Kind::Call { callee: base, args: self.arguments()? },
+                [b'[', ..] => Kind::Index { base, index: self.index()? },
+                [b'<', ..] if self.is(self.at + 1, b"<") && self.is(self.at + 2, b"<") => {
+                    self.launch(base)?
+                }
+                [b'+', b'+', ..] | [b'-', b'-', ..] => {
+                    let (op, value) = self.step();
+                    Kind::Assign { op, target: base, value }
+                }
+                [b'.', b'.', ..] | [b'.', b'*', ..] | [b'-', b'>', b'*', ..] => return Some(base),
+                [b'.', ..] | [b'-', b'>', ..] => {
+                    self.at += if self.is(self.at, b".") { 1 } else { 2 };
+                    let is_template = self.eat_word("template");
+                    let path = self.path(if is_template { Among::Types } else { Among::Values })?;
+                    Kind::Field { base, name: path.name, generics: path.generics }
+                }
+                _ => return Some(base),
+            };
+            base = self.push(kind, start);
         }
     }
 
-    /// What follows a declarator: `= value`, `(arguments)` or `{fields}`.
-    pub(super) fn initializer(&mut self, ty: Option<&Type>, value: Node) -> NodeId {
-        if !matches!(value.kind(), Syntax::Arguments | Syntax::InitializerList) {
-            return self.expression(value);
-        }
-        let mut values = intact_children(value);
-        let only = values
-            .next()
-            .filter(|only| values.next().is_none() && only.kind() != Syntax::InitializerPair);
-        let kind = match (ty, only) {
-            (Some(Type { kind: TypeKind::Sequence(_), .. }), _) | (None, None) => {
-                Kind::List(self.expressions(value))
-            }
-            (None, Some(only)) => return self.expression(only),
-            (Some(ty), Some(only)) if is_scalar(ty) => return self.expression(only),
-            (Some(ty), _) => self.construction(ty.clone(), value),
-        };
-        self.push(kind, value)
+    fn index(&mut self) -> Option<NodeId> {
+        let start = self.at;
+        let indices = self.values()?;
+        Some(match indices[..] {
+            [only] => only,
+            _ => self.push(Kind::Tuple(indices), start),
+        })
     }
 
-    /// The grammar reads `dim3 grid(rows, n * heads)` as a prototype. In a body it is a construction.
-    pub(super) fn misread_construction(&mut self, function: Node, ty: Type) -> NodeId {
-        let args = self.misread_arguments(function);
-        match &args[..] {
-            [only] if is_scalar(&ty) => only.value,
-            _ => {
-                let callee = self.constructor(ty);
-                self.push(
-                    Kind::Call { callee, args },
-                    function.field(Slot::Parameters).unwrap_or(function),
-                )
-            }
-        }
+    fn launch(&mut self, callee: NodeId) -> Option<Kind> {
+        let closer = self.closer(self.at, b"<")?;
+        self.at += 3;
+        let config = self.until(closer, |this| Some(this.list()))?;
+        self.at = self.end.min(closer + 3);
+        let args = if self.is(self.at, b"(") { self.arguments()? } else { Vec::new() };
+        Some(Kind::Launch { callee, config: config.iter().map(|it| it.value).collect(), args })
     }
-
-    pub(super) fn misread_arguments(&mut self, function: Node) -> Vec<Arg> {
-        let parameters = function.fields(Slot::Parameters).flat_map(intact_children);
-        parameters.map(|parameter| positional(self.misread_argument(parameter))).collect()
-    }
-
-    fn misread_argument(&mut self, parameter: Node) -> NodeId {
-        let left = self.operand(parameter, Slot::Type);
-        let Some(rest) = parameter.field(Slot::Declarator) else { return left };
-        let kind = match (rest.kind(), rest.field(Slot::Declarator)) {
-            (Syntax::PointerDeclarator, Some(right)) => {
-                Kind::Binary { op: BinaryOp::Mul, left, right: self.expression(right) }
-            }
-            (Syntax::AbstractFunction, None) => {
-                Kind::Call { callee: left, args: self.misread_arguments(rest) }
-            }
-            (Syntax::AbstractArray, None) => {
-                Kind::Index { base: left, index: self.operand(rest, Slot::Size) }
-            }
-            _ => Kind::Opaque(vec![left]),
-        };
-        self.push(kind, parameter)
-    }
-
-    fn lambda(&mut self, node: Node) -> Kind {
-        let list =
-            node.field(Slot::Declarator).and_then(|declarator| declarator.field(Slot::Parameters));
-        let params = list.into_iter().flat_map(intact_children).map(|parameter| {
-            let declared = self.declared(parameter, parameter.field(Slot::Declarator));
-            (self.pattern(declared.name), known(declared.ty))
-        });
-        let params = params.collect();
-        let was_in_switch = mem::take(&mut self.scope.is_in_switch);
-        let body = self.operand(node, Slot::Body);
-        self.scope.is_in_switch = was_in_switch;
-        Kind::Closure { params, body }
-    }
-
-    fn assembly(&mut self, node: Node) -> Kind {
-        let template =
-            node.field(Slot::AssemblyCode).map(|code| self.string(code)).unwrap_or_default();
-        let mut operands = |slot| {
-            let all = node.fields(slot).flat_map(intact_children);
-            all.map(|operand| self.operand(operand, Slot::Value)).collect()
-        };
-        Kind::Asm { template, inputs: operands(Slot::Inputs), outputs: operands(Slot::Outputs) }
-    }
-
-    /// A constructor's `member(value)`, as `self.member = value`.
-    pub(super) fn member_initializer(&mut self, node: Node) -> Option<NodeId> {
-        let (member, list) = (node.named_children().next()?, node.named_children().nth(1)?);
-        let value = self.initializer(None, list);
-        let base = self.push(Kind::Path { name: "self".into(), generics: Vec::new() }, member);
-        let (name, generics): (Name, _) = self.path(member);
-        let target = self.push(Kind::Field { base, name, generics }, member);
-        Some(self.push(Kind::Assign { op: None, target, value }, node))
-    }
-}
-
-/// Whether the type is a pointer or a number, whatever the file declares.
-fn is_scalar(ty: &Type) -> bool {
-    let last_word = ty.name().and_then(|name| name.rsplit([' ', '.']).next());
-    matches!(ty.kind, TypeKind::Pointer(_)) || last_word.is_some_and(super::words::is_builtin_type)
 }

@@ -1,406 +1,296 @@
-//! Functions, records, aliases and constants.
+//! What a file, a namespace or a record holds: templates, aliases, variables and macros' calls.
 
 use std::mem;
 
-use rustc_hash::FxHashMap;
-
-use super::grammar::{Node, Slot, Syntax};
-use super::types::{Declared, known};
-use super::words::Meaning;
-use super::{Lowerer, Scope, overlaps_any};
-use crate::ir::{
-    Alias, BinaryOp, Body, Constant, Field, Function, FunctionRole, Import, Kind, Name, NodeId,
-    Param, Record, Span, Type,
-};
+use super::declarators::{Declared, Place};
+use super::names::{Among, Path};
+use super::overlaps_any;
+use super::parser::{Parser, Scope};
+use super::tokens::Class;
+use super::types::{Specifiers, known};
+use super::words::{Meaning, is_qualifier, starts_statement};
+use crate::ir::{Alias, Constant, Field, Import, Name, Span, Type};
 use crate::library::words::last_segment;
 
-/// Macros of GoogleTest, Catch2, doctest and Boost.Test that open a test's body.
-fn opens_test(name: &str) -> bool {
-    matches!(name, "TEST" | "TEST_F" | "TEST_P" | "TYPED_TEST" | "TYPED_TEST_P")
-        || name.ends_with("TEST_CASE")
-}
-
-fn is_static(declaration: Node) -> bool {
-    declaration
-        .children()
-        .any(|child| child.kind() == Syntax::StorageClass && child.text() == "static")
-}
-
-/// A definition says neither `private` nor, always, `static`: its prototypes do.
-pub(super) fn hide_as_declared(functions: &mut [Function]) {
-    let key = |function: &Function| (function.owner.clone(), function.name.clone());
-    let mut is_public = FxHashMap::<_, bool>::default();
-    for prototype in functions.iter().filter(|function| function.body.is_none()) {
-        *is_public.entry(key(prototype)).or_default() |= prototype.is_public;
-    }
-    for function in functions {
-        function.is_public &= is_public.get(&key(function)) != Some(&false);
-    }
-}
-
-impl Lowerer<'_> {
-    pub(super) fn items(&mut self, list: Node) {
-        let mut previous = None;
-        for node in list.named_children() {
-            match previous.filter(|_| node.kind() == Syntax::Block) {
-                Some(header) => self.macro_function(header, node),
-                None => self.item(node),
-            }
-            previous = Some(node);
-        }
-    }
-
-    fn is_wanted(&self, node: Node) -> bool {
-        self.only_around.is_none_or(|branches| overlaps_any(self.full_span(node), branches))
-    }
-
-    /// Lowers within a changed scope.
-    fn scoped<T>(
-        &mut self,
-        change: impl FnOnce(&mut Scope),
-        lower: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        let outer = self.scope.clone();
-        change(&mut self.scope);
-        let result = lower(self);
-        self.scope = outer;
-        result
-    }
-
-    pub(super) fn item(&mut self, node: Node) {
-        if self.scope.function.is_none() && !self.is_wanted(node) {
-            return;
-        }
-        match node.kind() {
-            Syntax::Error | Syntax::DeclarationList | Syntax::Block | Syntax::Labeled => {
-                return self.items(node);
-            }
-            Syntax::Namespace | Syntax::Linkage => {
-                let is_anonymous =
-                    node.kind() == Syntax::Namespace && node.field(Slot::Name).is_none();
-                self.scoped(
-                    |scope| scope.is_in_anonymous_namespace |= is_anonymous,
-                    |lowerer| node.fields(Slot::Body).for_each(|body| lowerer.item(body)),
-                )
-            }
-            Syntax::Friend => {
-                return self
-                    .scoped(|scope| scope.is_private = false, |lowerer| lowerer.items(node));
-            }
-            Syntax::Template => return self.template(node),
-            Syntax::FunctionDefinition => {
-                let declared = self.declared(node, node.field(Slot::Declarator));
-                self.function(node, declared);
-            }
-            Syntax::Declaration | Syntax::FieldDeclaration => drop(self.declaration(node, false)),
-            Syntax::Struct | Syntax::Class | Syntax::Union => return self.record(node, None),
-            Syntax::Enum => return self.enumeration(node),
-            Syntax::Typedef => self.typedef(node),
-            Syntax::AliasDeclaration => {
-                if let (Some(name), Some(ty)) = (node.field(Slot::Name), node.field(Slot::Type)) {
-                    self.alias(name, self.ty(ty));
+impl<'a> Parser<'a> {
+    pub(super) fn items(&mut self) {
+        while !self.is_done() {
+            let start = self.at;
+            let (constants, aliases) = (self.module.constants.len(), self.module.aliases.len());
+            let (imports, fields) = (self.module.imports.len(), self.fields.len());
+            if self.item().is_none() {
+                self.recover(start);
+                if self.is(self.at, b"{") {
+                    self.macro_function(start, self.past(self.at, b"{"), Self::block);
                 }
             }
-            Syntax::Using | Syntax::NamespaceAlias => self.using(node),
-            // `REGISTER("name").body([](Args args) { ... });`
-            Syntax::ExpressionStatement
-                if node.descendants().any(|it| it.kind() == Syntax::Block) =>
-            {
-                return self.macro_function(node, node);
+            if !self.is_wanted(self.span_from(start)) {
+                self.module.constants.truncate(constants);
+                self.module.aliases.truncate(aliases);
+                self.module.imports.truncate(imports);
+                self.fields.truncate(fields);
             }
-            _ => return,
         }
-        self.note_statement(node);
     }
 
-    fn template(&mut self, node: Node) {
-        let parameters = node.fields(Slot::Parameters).flat_map(Node::named_children);
+    pub(super) fn braced_items(&mut self) -> Option<()> {
+        self.inside(b"{", |this| {
+            this.items();
+            Some(())
+        })
+    }
+
+    /// Whether no earlier pass has lowered a declaration with this span.
+    pub(super) fn is_wanted(&self, span: Span) -> bool {
+        self.scope.function.is_some() || self.only_around.is_none_or(|it| overlaps_any(span, it))
+    }
+
+    /// Of the tokens from `start` to `end`, with the `template` before them.
+    pub(super) fn full_span(&self, start: usize, end: usize) -> Span {
+        let span = self.span(start, end);
+        Span { start: self.scope.template_start.unwrap_or(span.start), ..span }
+    }
+
+    fn item(&mut self) -> Option<()> {
+        let start = self.at;
+        let meaning = self.skip_leading_macros(Place::Item);
+        self.nested(|this| this.read_item(start, meaning))
+    }
+
+    /// From after its leading decorations, which have this meaning.
+    pub(super) fn read_item(&mut self, start: usize, meaning: Meaning) -> Option<()> {
+        let (at, word, next) = (self.at, self.word(self.at), self.word(self.at + 1));
+        match word {
+            "" if self.is_done() || self.eat(b';') => {}
+            "" if self.is(at, b"{") => self.braced_items()?,
+            "namespace" | "inline" if word == "namespace" || next == "namespace" => {
+                self.namespace()?;
+                self.note_statement(self.span_from(start));
+            }
+            "extern" if self.class(at + 1) == Some(Class::String) && self.is(at + 2, b"{") => {
+                self.at += 2;
+                self.braced_items()?;
+                self.note_statement(self.span_from(start));
+            }
+            "template" if self.is(at + 1, b"<") => self.template(start)?,
+            "extern" if next == "template" => self.skip_statement(),
+            "template" | "concept" | "asm" | "__asm__" => self.skip_statement(),
+            "static_assert" | "_Static_assert" => self.at = self.past(at + 1, b"("),
+            "using" => {
+                self.using()?;
+                self.note_statement(self.full_span(start, self.at));
+            }
+            // As in a file that is included within a function.
+            _ if starts_statement(word) => drop(self.detached(|this| Some(this.statement()))),
+            _ if self.is_colon(at + 1)
+                && (matches!(word, "public" | "protected" | "private")
+                    || self.is_name(at) && self.starts_line(at + 2)) =>
+            {
+                self.scope.is_private = word == "private";
+                self.at += 2;
+            }
+            _ if self.is_call_statement(at) => self.call_statement(start),
+            _ => match self.attempt(|this| this.declaration(meaning)) {
+                Some((specifiers, first)) => self.declarations(start, specifiers, first)?,
+                None => self.stray_expression(start)?,
+            },
+        }
+        Some(())
+    }
+
+    /// The type and the first declarator, if a declaration starts here. A record may have none.
+    fn declaration(&mut self, meaning: Meaning) -> Option<(Specifiers<'a>, Option<Declared>)> {
+        let mut specifiers = self.specifiers(Place::Item);
+        specifiers.meaning = specifiers.meaning.max(meaning);
+        if specifiers.ty.is_some() && self.ends_at(self.at, b";") {
+            return Some((specifiers, None));
+        }
+        let declared = self.declarator(&specifiers, Place::Item)?;
+        let goes_on = self.ends_at(self.at, b";,=:({") || self.word(self.at) == "try";
+        goes_on.then_some((specifiers, Some(declared)))
+    }
+
+    fn stray_expression(&mut self, start: usize) -> Option<()> {
+        let end = self.find(self.at, b";{");
+        if self.is(end, b";") && self.has_semicolon(self.at, end) {
+            self.macro_function(start, end, Self::expression);
+        } else {
+            self.detached(Self::expression)?;
+        }
+        self.eat(b';').then_some(())
+    }
+
+    fn namespace(&mut self) -> Option<()> {
+        self.eat_word("inline");
+        self.at += 1;
+        self.skip_decorations();
+        if self.is(self.at + 1, b"=") {
+            let binding = Some(self.word(self.at).into());
+            self.at += 2;
+            let path = self.path(Among::Types)?.name;
+            self.module.imports.push(Import { binding, path });
+            return self.semicolon();
+        }
+        let is_anonymous = self.is(self.at, b"{");
+        self.at = self.find(self.at, b"{;");
+        self.scoped(|scope| scope.is_in_anonymous_namespace |= is_anonymous, Self::braced_items)
+    }
+
+    fn template(&mut self, start: usize) -> Option<()> {
+        self.at += 1;
         let mut generics = self.scope.generics.clone();
-        for parameter in parameters {
-            if let Some(declarator) = parameter.field(Slot::Declarator) {
-                let Declared { name, ty, .. } = self.declared(parameter, Some(declarator));
-                if let Some(name) = name {
-                    generics.add(self.source(name).into(), known(ty));
-                }
-            } else if parameter.field(Slot::Type).is_none()
-                && let Some(name) =
-                    parameter.child(Syntax::TypeName).filter(|it| it.slot() != Slot::DefaultType)
-            {
-                let default = parameter.field(Slot::DefaultType).and_then(|ty| known(self.ty(ty)));
-                generics.add(self.source(name).into(), default);
+        self.each_part(b"<", |this| {
+            if let Some((name, bound)) = this.template_parameter() {
+                generics.add(name, bound.and_then(known));
             }
+        })?;
+        if self.eat_word("requires") {
+            self.skip_constraint();
         }
-        let start = self.full_span(node).start;
+        let start = self.full_span(start, self.at).start;
         let enter = |scope: &mut Scope| {
             scope.outer_generics = mem::replace(&mut scope.generics, generics).names.len();
             scope.template_start = Some(start);
         };
-        self.scoped(enter, |lowerer| lowerer.items(node));
+        self.scoped(enter, Self::item)
     }
 
-    /// `using a::b` and `namespace c = a::b`. They name no file, so an import of theirs has a binding.
-    fn using(&mut self, node: Node) {
-        let Some(target) = node.named_children().last() else { return };
-        let path = self.path(target).0;
-        let binding = node.field(Slot::Name).map_or(last_segment(&path), |name| self.source(name));
-        let opens_namespace = node.children().skip(1).any(|word| word.text() == "namespace");
-        if self.scope.owner.is_none() && !opens_namespace {
-            self.module.imports.push(Import { binding: Some(binding.into()), path });
+    /// Its name, and the default of a type or the type of a value.
+    fn template_parameter(&mut self) -> Option<(Name, Option<Type>)> {
+        if self.eat_word("template") {
+            self.skip(b"<");
         }
+        let type_name = self.attempt(|this| {
+            (this.eat_word("typename") || this.eat_word("class")).then_some(())?;
+            this.eat_marks("...");
+            let name = this.word(this.at);
+            this.at += usize::from(!name.is_empty());
+            this.ends_at(this.at, b"=").then_some(name)
+        });
+        if let Some(name) = type_name {
+            let default = self.eat(b'=').then(|| self.until(self.end, Self::type_id)).flatten();
+            return (!name.is_empty()).then(|| (name.into(), default));
+        }
+        let specifiers = self.specifiers(Place::Parameter);
+        let declared = self.declarator(&specifiers, Place::Parameter)?;
+        Some((declared.name?.name, Some(declared.ty)))
     }
 
-    fn alias(&mut self, name: Node, ty: Type) {
-        let (owner, scope) = (self.scope.owner.clone(), self.scope.function);
-        let own = self
-            .scope
-            .template_start
-            .map(|_| &self.scope.generics.names[self.scope.outer_generics..]);
-        let (name, generics) = (self.source(name).into(), own.unwrap_or_default().to_vec());
-        self.module.aliases.push(Alias { name, owner, generics, scope, ty });
+    /// `using a::b` names no file, so its import has a binding.
+    fn using(&mut self) -> Option<()> {
+        self.at += 1;
+        if matches!(self.word(self.at), "namespace" | "enum") {
+            self.skip_statement();
+            return Some(());
+        }
+        self.eat_word("typename");
+        let path = self.path(Among::Types)?.name;
+        self.skip_decorations();
+        if self.eat(b'=') {
+            let ty = self.until(self.find(self.at, b";"), Self::type_id)?;
+            self.alias(path, ty);
+        } else if self.scope.owner.is_none() {
+            self.module.imports.push(Import { binding: Some(last_segment(&path).into()), path });
+        }
+        self.skip_statement();
+        Some(())
     }
 
-    fn typedef(&mut self, node: Node) {
-        for (index, declarator) in node.fields(Slot::Declarator).enumerate() {
-            let Declared { name: Some(name), ty, .. } = self.declared(node, Some(declarator))
-            else {
-                continue;
-            };
-            let specifier = node.field(Slot::Type).filter(|_| index == 0);
-            match specifier {
-                Some(record)
-                    if record.kind() != Syntax::Enum && record.field(Slot::Name).is_none() =>
-                {
-                    self.record(record, Some(name))
+    pub(super) fn alias(&mut self, name: Name, ty: Type) {
+        let Scope { owner, function, generics, outer_generics, template_start, .. } = &self.scope;
+        let own = template_start.map(|_| &generics.names[*outer_generics..]);
+        let (owner, generics) = (owner.clone(), own.unwrap_or_default().to_vec());
+        self.module.aliases.push(Alias { name, owner, generics, scope: *function, ty });
+    }
+
+    /// Whether `name(...)` here is neither a constructor nor the start of a declaration.
+    fn is_call_statement(&self, at: usize) -> bool {
+        let Some(close) = self.closer(at + 1, b"(") else { return false };
+        let (word, after) = (self.word(at), close + 1);
+        let goes_on = match self.word(after) {
+            "" => self.is(after, b"{(:*&["),
+            next if is_qualifier(next) && !self.starts_line(after) => true,
+            _ => self.scope.template_start.is_some() || !self.is_whole_macro_call(at),
+        };
+        let is_own_line = self.starts_line(after) && !self.word(after).is_empty();
+        self.is_name(at)
+            && !matches!(word, "operator" | "decltype")
+            && self.scope.owner.as_deref() != Some(word)
+            && (!goes_on || is_own_line && self.scope.template_start.is_none())
+    }
+
+    /// A macro's call holds nothing that can be read, unless it has statements, as in
+    /// `REGISTER("name").body([](Args args) { ... });`.
+    fn call_statement(&mut self, start: usize) {
+        let mut end = self.past(self.at + 1, b"(");
+        if self.is(end, b".-=<,") {
+            end = self.find(end, b";");
+        }
+        if self.has_semicolon(self.at, end) {
+            self.macro_function(start, end, Self::expression);
+        }
+        self.at = end;
+    }
+
+    /// From after the first declarator, if there is one.
+    pub(super) fn declarations(
+        &mut self,
+        start: usize,
+        mut specifiers: Specifiers,
+        mut next: Option<Declared>,
+    ) -> Option<()> {
+        self.define_type(&mut specifiers, next.as_ref());
+        while let Some(declared) = next {
+            if specifiers.is_typedef {
+                let name = declared.name?.name;
+                if let Some(ty) = known(declared.ty).filter(|ty| ty.name() != Some(&name)) {
+                    self.alias(name, ty);
                 }
-                Some(specifier) => self.item(specifier),
-                None => {}
+            } else if declared.parameters.is_none() {
+                self.variable(&specifiers, declared)?;
+            } else if self.function(start, &specifiers, declared)? {
+                self.note_statement(self.full_span(start, self.at));
+                return Some(());
             }
-            if let Some(ty) = known(ty).filter(|ty| ty.name() != Some(self.source(name))) {
-                self.alias(name, ty);
-            }
+            next = match self.eat(b',') {
+                true => Some(self.declarator(&specifiers, Place::Item)?),
+                false => None,
+            };
         }
+        self.semicolon()?;
+        self.note_statement(self.full_span(start, self.at));
+        Some(())
     }
 
-    /// Lowers prototypes and variables. In a record, returns those that are its fields.
-    fn declaration(&mut self, node: Node, is_member: bool) -> Vec<Field> {
-        node.fields(Slot::Type).for_each(|specifier| self.item(specifier));
-        let mut fields = Vec::new();
-        let mut parts = node.children().filter(|part| part.is_named()).peekable();
-        while let Some(declarator) = parts.find(|part| part.slot() == Slot::Declarator) {
-            let declared = self.declared(node, Some(declarator));
-            if declared.function.is_some() {
-                self.function(node, declared);
-                continue;
-            }
-            let Some(name) = declared.name else { continue };
-            let value = declared.value.or(parts.next_if(|part| part.slot() == Slot::DefaultValue));
-            let ty = known(declared.ty);
-            let value =
-                value.map(|value| self.detached(|lowerer| lowerer.initializer(ty.as_ref(), value)));
-            let (owner, name, span) = self.owner_and_name(name);
-            if is_member && !is_static(node) {
-                fields.push(Field { name, span, ty, default: value, is_public: true });
-            } else {
-                let is_mutable = !declared.is_const;
-                self.module.constants.push(Constant { name, span, owner, ty, value, is_mutable });
-            }
+    fn variable(&mut self, specifiers: &Specifiers, declared: Declared) -> Option<()> {
+        specifiers.ty.as_ref()?;
+        // The width of a bit field.
+        if self.eat(b':') {
+            self.at = self.find(self.at, b",;={");
         }
-        fields
+        let ty = known(declared.ty);
+        let value = match self.starts_initializer() {
+            true => Some(self.detached(|this| this.initializer(ty.as_ref()))?),
+            false => None,
+        };
+        let Some(path) = declared.name else { return Some(()) };
+        let span = path.last;
+        let (owner, name) = self.owner_and_name(path);
+        if self.scope.owner.is_some() && !specifiers.is_static {
+            self.fields.push(Field { name, span, ty, default: value, is_public: true });
+        } else {
+            let is_mutable = !declared.is_const;
+            self.module.constants.push(Constant { name, span, owner, ty, value, is_mutable });
+        }
+        Some(())
     }
 
     /// Splits `Owner<T>::name`. A plain name belongs to the record around it.
-    fn owner_and_name(&self, node: Node) -> (Option<Name>, Name, Span) {
-        let path = self.path(node).0;
-        let mut last = node;
-        while let Some(name) = last.fields(Slot::Name).last() {
-            last = name;
+    pub(super) fn owner_and_name(&self, path: Path) -> (Option<Name>, Name) {
+        let name = &self.text[path.last.range()];
+        match path.name.strip_suffix(name).and_then(|owners| owners.strip_suffix('.')) {
+            Some(owners) => (Some(last_segment(owners).into()), name.into()),
+            None => (self.scope.owner.clone(), path.name),
         }
-        match path.rsplit_once('.') {
-            Some((owner, name)) => (Some(last_segment(owner).into()), name.into(), self.span(last)),
-            None => (self.scope.owner.clone(), path, self.span(last)),
-        }
-    }
-
-    /// `alias` names a record that has no name of its own.
-    fn record(&mut self, node: Node, alias: Option<Node>) {
-        let Some(body) = node.field(Slot::Body) else { return };
-        let name = node
-            .field(Slot::Name)
-            .or(alias)
-            .map(|name| self.owner_and_name(name).1)
-            .unwrap_or_default();
-        let bases = node.child(Syntax::BaseClause).into_iter().flat_map(Node::named_children);
-        let bases = bases.filter_map(|base| self.ty(base).name().map(Name::from)).collect();
-        let generics = self.scope.generics.names.clone();
-        let mut record = Record { name, generics, bases, ..Record::default() };
-        self.note_statement(node);
-        let owner = Some(record.name.clone());
-        let enter = |scope: &mut Scope| {
-            (scope.owner, scope.template_start) = (owner, None);
-            scope.is_private = node.kind() == Syntax::Class;
-        };
-        self.scoped(enter, |lowerer| lowerer.members(body, &mut record.fields));
-        if !record.name.is_empty() && (self.only_around.is_none() || !record.fields.is_empty()) {
-            self.module.records.push(record);
-        }
-    }
-
-    fn members(&mut self, list: Node, fields: &mut Vec<Field>) {
-        for member in list.named_children() {
-            match member.kind() {
-                Syntax::FieldDeclaration if self.is_wanted(member) => {
-                    self.note_statement(member);
-                    let inner = member.field(Slot::Type).filter(|ty| {
-                        matches!(ty.kind(), Syntax::Union | Syntax::Struct)
-                            && ty.field(Slot::Name).or(member.field(Slot::Declarator)).is_none()
-                    });
-                    match inner.and_then(|anonymous| anonymous.field(Slot::Body)) {
-                        Some(body) => self.members(body, fields),
-                        None => fields.extend(self.declaration(member, true)),
-                    }
-                }
-                Syntax::Access => self.scope.is_private = member.text() == "private",
-                Syntax::Error => self.members(member, fields),
-                _ => self.item(member),
-            }
-        }
-    }
-
-    fn enumeration(&mut self, node: Node) {
-        let Some(list) = node.field(Slot::Body) else { return };
-        let ty = node.field(Slot::Base).map(|base| self.ty(base));
-        let is_scoped = node.children().any(|child| matches!(child.text(), "class" | "struct"));
-        let name = node.field(Slot::Name);
-        let owner = name
-            .filter(|_| is_scoped)
-            .map(|name| self.source(name).into())
-            .or(self.scope.owner.clone());
-        if let (Some(name), Some(ty)) = (name, &ty) {
-            self.alias(name, ty.clone());
-        }
-        // The last written value, and how many enumerators have followed it.
-        let (mut written, mut count) = (None, -1);
-        for enumerator in list.named_children() {
-            let Some(name) = enumerator.field(Slot::Name) else { continue };
-            (written, count) = enumerator
-                .field(Slot::Value)
-                .map_or((written, count + 1), |value| (Some(value), 0));
-            let value = Some(self.detached(|lowerer| lowerer.successor(written, count, name)));
-            let (name, span) = (self.source(name).into(), self.span(name));
-            self.module.constants.push(Constant {
-                name,
-                span,
-                owner: owner.clone(),
-                ty: ty.clone(),
-                value,
-                is_mutable: false,
-            });
-        }
-    }
-
-    /// `written + count`.
-    fn successor(&mut self, written: Option<Node>, count: i128, name: Node) -> NodeId {
-        let left = written.map(|value| self.expression(value));
-        if let (Some(only), 0) = (left, count) {
-            return only;
-        }
-        let right = self.push(Kind::Int { value: count, suffix: None }, name);
-        left.map_or(right, |left| self.push(Kind::Binary { op: BinaryOp::Add, left, right }, name))
-    }
-
-    fn function(&mut self, node: Node, declared: Declared) {
-        let Some(name) = declared.name else { return self.items(node) };
-        let (owner, name, name_span) = self.owner_and_name(name);
-        let role = match self.meaning(node, name_span) {
-            Meaning::Kernel => FunctionRole::Kernel,
-            Meaning::Device => FunctionRole::Device,
-            Meaning::Nothing | Meaning::Shared => FunctionRole::Host,
-        };
-        let trailing =
-            declared.function.and_then(|function| function.child(Syntax::TrailingReturn));
-        let trailing = trailing.and_then(|arrow| arrow.named_children().next());
-        let list = declared.function.and_then(|function| function.field(Slot::Parameters));
-        let function = Function {
-            is_test: opens_test(&name),
-            is_public: !self.scope.is_in_anonymous_namespace
-                && !self.scope.is_private
-                && (owner.is_some() || !is_static(node)),
-            name,
-            name_span,
-            span: self.full_span(node),
-            has_receiver: owner.is_some() && role != FunctionRole::Kernel && !is_static(node),
-            owner,
-            role,
-            generics: self.scope.generics.names.clone(),
-            bounds: self.scope.generics.bounds.clone(),
-            params: list.map(|list| self.parameters(list)).unwrap_or_default(),
-            returns: known(trailing.map_or(declared.ty, |ty| self.ty(ty))),
-            ..Function::default()
-        };
-        self.define(function, node.field(Slot::Body), node.child(Syntax::FieldInitializers));
-    }
-
-    /// A block after a macro, such as `TEST_CASE("name") { ... }`, or after a header that did not parse.
-    fn macro_function(&mut self, header: Node, body: Node) {
-        let name =
-            header.descendants().find(|node| node.kind() == Syntax::Identifier).unwrap_or(header);
-        let function = Function {
-            name: self.source(name).into(),
-            name_span: self.span(name),
-            span: self.span(header).to(self.span(body)),
-            is_test: opens_test(name.text()),
-            is_public: !self.scope.is_in_anonymous_namespace,
-            ..Function::default()
-        };
-        if self.is_wanted(body) {
-            self.define(function, Some(body), None);
-        }
-    }
-
-    fn define(&mut self, function: Function, body: Option<Node>, initializers: Option<Node>) {
-        let (index, span) = (self.module.functions.len(), function.span);
-        self.module.functions.push(function);
-        let Some(body) = body else { return };
-        let outer = mem::take(&mut self.scope);
-        self.scope =
-            Scope { generics: outer.generics.clone(), function: Some(span), ..Scope::default() };
-        self.module.functions[index].body = Some(self.function_body(body, initializers));
-        self.scope = outer;
-    }
-
-    fn function_body(&mut self, body: Node, initializers: Option<Node>) -> Body {
-        self.detached(|lowerer| {
-            let Some(list) = initializers else { return lowerer.statement(body) };
-            let mut statements: Vec<_> = list
-                .named_children()
-                .filter_map(|member| lowerer.member_initializer(member))
-                .collect();
-            statements.push(lowerer.statement(body));
-            let span = lowerer.span(list).to(lowerer.span(body));
-            lowerer.body.push(Kind::Block { statements, value: None }, span)
-        })
-    }
-
-    fn parameters(&mut self, list: Node) -> Vec<Param> {
-        let nodes = list
-            .named_children()
-            .filter(|node| node.kind() != Syntax::Error && node.text() != "void");
-        let params = nodes.map(|node| {
-            if !self.module.comments.is_empty() {
-                self.module.statements.push(self.span(node));
-            }
-            let declared = self.declared(node, node.field(Slot::Declarator));
-            let default = node.field(Slot::DefaultValue);
-            Param {
-                name: declared.name.map(|name| self.source(name).into()).unwrap_or_default(),
-                span: self.span(declared.name.unwrap_or(node)),
-                ty: known(declared.ty),
-                default: default.map(|value| self.detached(|lowerer| lowerer.expression(value))),
-                is_compile_time: false,
-                is_mutable_reference: declared.is_reference && !declared.is_const,
-                is_variadic: node.kind() == Syntax::VariadicParameter,
-            }
-        });
-        params.collect()
     }
 }

@@ -5,10 +5,16 @@ use crate::ir::{Kind, Name};
 /// The longest text that a `Kind::Str` keeps.
 const STRING_BYTES: usize = 64;
 
-/// A number, or a character, which the grammar is shown as one.
+/// Those of `std::chrono_literals`.
+const TIME_UNITS: [&str; 6] = ["h", "min", "s", "ms", "us", "ns"];
+
+/// A number or a character. Of durations, only zero is the same number in every unit.
 pub(super) fn number(source: &str) -> Option<Kind> {
     if source.ends_with('\'') {
         return character(source).map(|value| Kind::Int { value, suffix: None });
+    }
+    if source.starts_with('0') && TIME_UNITS.contains(&source.trim_start_matches(['0', '.'])) {
+        return Some(Kind::Int { value: 0, suffix: None });
     }
     let mut spelling = Name::from_iter(source.chars().filter(|&digit| digit != '\''));
     spelling.make_ascii_lowercase();

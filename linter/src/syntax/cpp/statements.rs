@@ -1,306 +1,280 @@
 //! Statements, and the `#if` branches among them.
 
-use std::iter::Peekable;
 use std::mem;
 
-use super::Lowerer;
 use super::conditionals::Alternatives;
-use super::grammar::{Node, Slot, Syntax};
-use super::types::{Declared, known};
-use super::words::Meaning;
-use crate::ir::{Arm, Kind, NodeId, Pattern, Span};
+use super::declarators::{Declared, Place};
+use super::parser::Parser;
+use super::types::{Specifiers, known};
+use super::words::{Meaning, starts_statement};
+use crate::ir::{Kind, NodeId, Span};
 
-/// Whether a node of this kind is lowered even when an error node holds it.
-pub(super) fn is_statement(kind: Syntax) -> bool {
-    use Syntax::*;
-    is_item(kind)
-        || matches!(kind, Block | Break | Case | CoReturn | CoYield | Continue | Declaration | Do)
-        || matches!(kind, ExpressionStatement | FieldDeclaration | For | ForRange | Goto | If)
-        || matches!(kind, Labeled | Return | StaticAssert | Switch | Throw | Try | While)
-}
+/// Whether a sequence of statements ends at the next token.
+type Stop = fn(&Parser) -> bool;
 
-fn is_item(kind: Syntax) -> bool {
-    use Syntax::*;
-    matches!(kind, AliasDeclaration | Class | Enum | FunctionDefinition | Linkage | Namespace)
-        || matches!(kind, NamespaceAlias | Struct | Template | Typedef | Union | Using)
-}
-
-impl<'a> Lowerer<'a> {
-    /// A block of the statements, which lie within `span`.
-    pub(super) fn sequence<'t>(
-        &mut self,
-        nodes: impl Iterator<Item = Node<'t>>,
-        span: Span,
-    ) -> NodeId {
-        self.sequence_within(&mut nodes.peekable(), span, u32::MAX)
+impl<'a> Parser<'a> {
+    pub(super) fn block(&mut self) -> Option<NodeId> {
+        let span = self.span(self.at, self.past(self.at, b"{"));
+        self.inside(b"{", |this| Some(this.sequence(span, |_| false)))
     }
 
-    fn sequence_within<'t>(
-        &mut self,
-        nodes: &mut Peekable<impl Iterator<Item = Node<'t>>>,
-        span: Span,
-        end: u32,
-    ) -> NodeId {
+    /// A block of the statements that are left, which lie within `span`.
+    pub(super) fn sequence(&mut self, span: Span, stops: Stop) -> NodeId {
+        let was_in_macro = mem::take(&mut self.scope.is_in_macro);
+        let block = self.sequence_before(u32::MAX, span, stops);
+        self.scope.is_in_macro = was_in_macro;
+        block
+    }
+
+    fn sequence_before(&mut self, offset: u32, span: Span, stops: Stop) -> NodeId {
         let mut statements = Vec::new();
-        while let Some(&node) = nodes.peek().filter(|node| self.span(**node).start < end) {
-            if let Some(group) = self.alternatives_around(node, span, &statements) {
-                let branches = group
-                    .branches
-                    .iter()
-                    .map(|&branch| self.sequence_within(nodes, branch, branch.end));
-                let branches = branches.collect();
-                statements.push(self.body.push(Kind::Variants(branches), group.span));
-                continue;
-            }
-            nodes.next();
-            let unfinished = node.child(Syntax::Call).filter(|_| {
-                node.kind() == Syntax::ExpressionStatement && !node.text().ends_with(';')
+        while !self.is_done() && self.span(self.at, self.end).start < offset && !stops(self) {
+            let variants = self.alternatives_here(span).and_then(|group| {
+                self.nested(|this| {
+                    let branches = group.branches.iter();
+                    let branches = branches.map(|&it| this.sequence_before(it.end, it, stops));
+                    let branches = branches.collect();
+                    Some(this.body.push(Kind::Variants(branches), group.span))
+                })
             });
-            match unfinished
-                .and_then(|call| Some((call, nodes.next_if(|next| next.kind() == Syntax::Block)?)))
-            {
-                Some((call, body)) => {
-                    let header = self.expression(call);
-                    statements.push(self.block_macro(header, body));
-                }
-                None => self.extend(node, &mut statements),
+            match variants {
+                Some(variants) => statements.push(variants),
+                None => self.extend(&mut statements),
             }
         }
         self.body.push(Kind::Block { statements, value: None }, span)
     }
 
-    /// The outermost `#if` that holds the node and follows the statements before it in its block.
-    fn alternatives_around(
-        &self,
-        node: Node,
-        block: Span,
-        before: &[NodeId],
-    ) -> Option<&'a Alternatives> {
-        let from = before.last().map_or(block.start, |&last| self.body.span(last).end);
-        let span = self.span(node);
+    /// The outermost `#if` within the block that starts just before the next token and holds it.
+    fn alternatives_here(&self, block: Span) -> Option<&'a Alternatives> {
+        let from = self.span_from(self.at).end.max(block.start);
+        let next = self.token(self.at)?.span;
         let first = self.alternatives.partition_point(|group| group.span.start < from);
         let mut started =
-            self.alternatives[first..].iter().take_while(|group| group.span.start < span.start);
-        started.find(|group| group.span.contains(span))
+            self.alternatives[first..].iter().take_while(|group| group.span.start < next.start);
+        started.find(|group| group.span.contains(next))
     }
 
-    /// A macro's call and the block after it.
-    fn block_macro(&mut self, header: NodeId, block: Node) -> NodeId {
-        let body = self.loop_body(Some(block), block);
-        let span = self.body.span(header).to(self.span(block));
-        self.body.push(Kind::Block { statements: vec![header, body], value: None }, span)
-    }
-
-    /// `EACH(i, n) statement`, which was disguised as a `while`.
-    fn macro_loop(&mut self, node: Node, clause: Node) -> Kind {
-        let items = self.condition(clause);
-        let first = match self.body.kind(items) {
-            Kind::Call { args, .. } => args.first().map(|first| first.value),
-            _ => None,
-        };
-        let variable = first.and_then(|first| {
-            let name = self.body.kind(first).path()?.into();
-            Some(Pattern::Bind { name, span: self.body.span(first) })
-        });
-        let body = self.loop_body(node.field(Slot::Body), node);
-        Kind::ForEach { pattern: variable.unwrap_or(Pattern::Wildcard), items, body, label: None }
-    }
-
-    /// A statement as one node.
-    pub(super) fn statement(&mut self, node: Node) -> NodeId {
-        if node.kind() == Syntax::Block {
-            return self.sequence(node.named_children(), self.span(node));
+    /// A statement as one node. The head of a loop that ends a macro has an empty one.
+    pub(super) fn statement(&mut self) -> NodeId {
+        let (start, mut statements) = (self.at, Vec::new());
+        if self.is(start, b"{")
+            && let Some(block) = self.block()
+        {
+            return block;
         }
-        let mut statements = Vec::new();
-        self.extend(node, &mut statements);
+        if !self.is_done() {
+            self.extend(&mut statements);
+        }
         match statements[..] {
             [only] => only,
-            _ => self.push(Kind::Block { statements, value: None }, node),
-        }
-    }
-
-    fn optional_statement(&mut self, node: Option<Node>, parent: Node) -> NodeId {
-        match node {
-            Some(node) => self.statement(node),
-            None => self.push(Kind::Block { statements: Vec::new(), value: None }, parent),
+            _ => self.push(Kind::Block { statements, value: None }, start),
         }
     }
 
     /// Appends the nodes that a statement lowers to: none, one, or one for each declarator.
-    fn extend(&mut self, node: Node, statements: &mut Vec<NodeId>) {
-        let inner = || node.named_children().find(|child| child.kind() != Syntax::Error);
-        // The grammar reads `MACRO(a, b) { ... }` as a function with no type.
-        if node.kind() == Syntax::FunctionDefinition
-            && let (None, Some(header), Some(block)) =
-                (node.field(Slot::Type), node.field(Slot::Declarator), node.field(Slot::Body))
-        {
-            let callee = self.operand(header, Slot::Declarator);
-            let args = self.misread_arguments(header);
-            let header = self.push(Kind::Call { callee, args }, header);
-            return statements.push(self.block_macro(header, block));
+    pub(super) fn extend(&mut self, statements: &mut Vec<NodeId>) {
+        let (start, nodes, count) = (self.at, self.body.len(), statements.len());
+        if self.nested(|this| this.read_statement(statements)).is_some() {
+            return self.note_statement(self.span_from(start));
         }
-        if is_item(node.kind()) {
-            return self.item(node);
-        }
-        self.note_statement(node);
-        let kind = match node.kind() {
-            Syntax::Error
-            | Syntax::Labeled
-            | Syntax::InitStatement
-            | Syntax::Else
-            | Syntax::Case => {
-                let parts = node.named_children().filter(|part| is_statement(part.kind()));
-                return parts.for_each(|part| self.extend(part, statements));
-            }
-            Syntax::Declaration => return self.locals(node, statements),
-            Syntax::ExpressionStatement => {
-                return statements.extend(inner().map(|value| self.expression(value)));
-            }
-            Syntax::Block => return statements.push(self.statement(node)),
-            Syntax::If | Syntax::Switch | Syntax::While | Syntax::For | Syntax::ForRange => {
-                return statements.push(self.with_initializer(node));
-            }
-            Syntax::Do => self.repetition(node),
-            Syntax::Try => {
-                let body = self.operand(node, Slot::Body);
-                let clauses = node.children().filter(|child| child.kind() == Syntax::Catch);
-                Kind::Try {
-                    body,
-                    handlers: clauses.map(|clause| self.operand(clause, Slot::Body)).collect(),
-                }
-            }
-            Syntax::Return | Syntax::CoReturn => {
-                Kind::Return(inner().map(|value| self.expression(value)))
-            }
-            Syntax::CoYield => Kind::Yield(inner().map(|value| self.expression(value))),
-            Syntax::Throw => Kind::Abort,
-            Syntax::StaticAssert => Kind::Assert(self.operand(node, Slot::Condition)),
-            Syntax::Break if self.scope.is_in_switch => return,
-            Syntax::Break | Syntax::Goto => Kind::Break {
-                label: node.field(Slot::Label).map(|label| self.source(label).into()),
-                value: None,
-            },
-            Syntax::Continue => Kind::Continue { label: None },
-            _ => return statements.push(self.expression(node)),
-        };
-        statements.push(self.push(kind, node));
+        self.body.truncate(nodes);
+        statements.truncate(count);
+        self.recover(start);
     }
 
-    /// A statement that may start with an initialiser, which then precedes it in a block.
-    fn with_initializer(&mut self, node: Node) -> NodeId {
-        let clause = node.child(Syntax::ConditionClause).unwrap_or(node);
-        let mut statements = Vec::new();
-        clause.fields(Slot::Initializer).for_each(|first| self.extend(first, &mut statements));
-        let kind = match node.kind() {
-            Syntax::If => Kind::If {
-                condition: self.condition(clause),
-                then: self.optional_statement(node.field(Slot::Consequence), node),
-                otherwise: node.field(Slot::Alternative).map(|clause| self.statement(clause)),
-            },
-            Syntax::Switch => self.switch(node, clause),
-            Syntax::While if clause.span().start == node.span().start => {
-                self.macro_loop(node, clause)
+    fn read_statement(&mut self, statements: &mut Vec<NodeId>) -> Option<()> {
+        let first = self.at;
+        let meaning = self.skip_leading_macros(Place::Local);
+        let (start, word) = (self.at, self.word(self.at));
+        let statement = match word {
+            "" if self.is_done() || self.eat(b';') => return Some(()),
+            "" if self.is(start, b"{") => self.block()?,
+            "if" => self.branches()?,
+            "for" | "while" | "switch" => self.headed_statement()?,
+            "else" => return self.else_of_macro(statements),
+            "using" | "template" | "namespace" => return self.read_item(first, meaning),
+            "extern" if self.is(start + 2, b"{") || self.word(start + 1) == "template" => {
+                return self.read_item(first, meaning);
             }
-            Syntax::ForRange => {
-                let pattern = self.pattern(self.declared(node, node.field(Slot::Declarator)).name);
-                let items = self.operand(node, Slot::Right);
-                Kind::ForEach {
-                    pattern,
-                    items,
-                    body: self.loop_body(node.field(Slot::Body), node),
-                    label: None,
+            "static_assert" | "_Static_assert" => {
+                self.at += 1;
+                let condition = self.inside(b"(", |this| {
+                    let condition = this.assignment();
+                    this.at = this.end;
+                    condition
+                })?;
+                self.eat(b';');
+                self.push(Kind::Assert(condition), start)
+            }
+            "break" if self.scope.is_in_switch => {
+                self.at += 1;
+                return self.semicolon();
+            }
+            _ if starts_statement(word) || matches!(word, "throw" | "co_yield") => {
+                let kind = self.keyword_statement()?;
+                self.push(kind, start)
+            }
+            _ if word == "case" || self.is_colon(start + 1) && !matches!(word, "" | "enum") => {
+                self.at = self.label_end();
+                if !self.is_done() {
+                    self.extend(statements);
                 }
+                return Some(());
             }
-            _ => self.repetition(node),
+            _ if self.is_loop_head(start) => {
+                let kind = self.macro_loop()?;
+                self.push(kind, start)
+            }
+            _ if self.is_whole_macro_call(start) => self.macro_call()?,
+            _ => match self.attempt(|this| this.local_declaration(meaning)) {
+                Some((specifiers, declared)) => {
+                    return self.locals([first, start], specifiers, declared, statements);
+                }
+                None => self.expression_statement()?,
+            },
         };
-        let statement = self.push(kind, node);
-        if statements.is_empty() {
-            return statement;
-        }
         statements.push(statement);
-        self.push(Kind::Block { statements, value: None }, node)
+        Some(())
     }
 
-    fn condition(&mut self, clause: Node) -> NodeId {
-        match clause.field(Slot::Value) {
-            _ if clause.kind() != Syntax::ConditionClause => self.expression(clause),
-            Some(value) if value.kind() == Syntax::Declaration => self.statement(value),
-            _ => self.operand(clause, Slot::Value),
+    /// The index after the next `:` that is not half of a `::`.
+    pub(super) fn label_end(&self) -> usize {
+        let mut colon = self.find(self.at, b":;");
+        while self.spells(colon, "::") {
+            colon = self.find(colon + 2, b":;");
+        }
+        self.end.min(colon + 1)
+    }
+
+    fn keyword_statement(&mut self) -> Option<Kind> {
+        let word = self.word(self.at);
+        self.at += 1;
+        let mut value = || match self.ends_at(self.at, b";") {
+            true => Some(None),
+            false => self.expression().map(Some),
+        };
+        let kind = match word {
+            "do" => self.do_loop()?,
+            "try" => return self.attempt_and_handlers(),
+            "return" | "co_return" => Kind::Return(value()?),
+            "co_yield" => Kind::Yield(value()?),
+            "continue" => Kind::Continue { label: None },
+            "break" => Kind::Break { label: None, value: None },
+            _ => {
+                let label = Some(self.word(self.at).into());
+                self.at = self.find(self.at, b";");
+                if word == "goto" { Kind::Break { label, value: None } } else { Kind::Abort }
+            }
+        };
+        self.end_statement();
+        Some(kind)
+    }
+
+    /// What was read stands even if the `;` is missing or other text comes first. A call that ends
+    /// its line needs none: it may be a macro's.
+    fn end_statement(&mut self) {
+        if self.semicolon().is_some() {
+            return;
+        }
+        if !self.starts_line(self.at) {
+            self.recover(self.at);
+        } else if !self.is(self.at - 1, b")") {
+            self.lose(self.at - 1);
         }
     }
 
-    fn repetition(&mut self, node: Node) -> Kind {
-        Kind::Loop {
-            condition: node.field(Slot::Condition).map(|clause| self.condition(clause)),
-            body: self.loop_body(node.field(Slot::Body), node),
-            step: node.field(Slot::Update).map(|step| self.expression(step)),
-            tests_last: node.kind() == Syntax::Do,
-            label: None,
+    fn expression_statement(&mut self) -> Option<NodeId> {
+        let start = self.at;
+        let value = self.expression()?;
+        if self.is(self.at, b"{") {
+            let statements = vec![value, self.loop_body()];
+            return Some(self.push(Kind::Block { statements, value: None }, start));
         }
+        // A macro can stand for a `case`.
+        if !self.is_macro_call(start) || !self.eat(b':') {
+            self.end_statement();
+        }
+        Some(value)
     }
 
-    fn loop_body(&mut self, body: Option<Node>, parent: Node) -> NodeId {
-        let was_in_switch = mem::take(&mut self.scope.is_in_switch);
-        let body = self.optional_statement(body, parent);
-        self.scope.is_in_switch = was_in_switch;
-        body
+    /// An `else` whose `if` is inside the macro before it, which stands as its condition.
+    fn else_of_macro(&mut self, statements: &mut Vec<NodeId>) -> Option<()> {
+        let condition = statements.pop_if(|_| self.is(self.at - 1, b")}"))?;
+        let then = self.push(Kind::Block { statements: Vec::new(), value: None }, self.at);
+        self.at += 1;
+        let otherwise = self.statement();
+        let span = self.body.span(condition).to(self.body.span(otherwise));
+        let kind = Kind::If { condition, then, otherwise: Some(otherwise) };
+        statements.push(self.body.push(kind, span));
+        Some(())
     }
 
-    /// Labels with no statement between them share an arm.
-    fn switch(&mut self, node: Node, clause: Node) -> Kind {
-        let value = self.condition(clause);
-        let was_in_switch = mem::replace(&mut self.scope.is_in_switch, true);
-        let (mut arms, mut labels) = (Vec::new(), Vec::new());
-        for case in node.fields(Slot::Body).flat_map(Node::named_children) {
-            let label = case.field(Slot::Value).map(|label| self.expression(label));
-            labels.push(label.map_or(Pattern::Wildcard, |_| Pattern::Range {
-                low: label,
-                high: label,
-                binding: None,
-            }));
-            let mut statements =
-                case.named_children().filter(|part| part.slot() != Slot::Value).peekable();
-            let body = match statements.peek() {
-                _ if case.kind() != Syntax::Case => self.statement(case),
-                Some(_) => self.sequence(statements, self.span(case)),
-                None => continue,
+    /// The type and the first declarator, if a declaration starts here. A record may have none.
+    pub(super) fn local_declaration(
+        &mut self,
+        meaning: Meaning,
+    ) -> Option<(Specifiers<'a>, Option<Declared>)> {
+        let mut specifiers = self.specifiers(Place::Local);
+        specifiers.meaning = specifiers.meaning.max(meaning);
+        specifiers.ty.as_ref()?;
+        if specifiers.is_certain && self.ends_at(self.at, b";") {
+            return Some((specifiers, None));
+        }
+        let is_operator =
+            self.spells(self.at, "&&") || self.is(self.at, b"&") && self.is_spaced(self.at);
+        // `T (*rows)[4] = p` and `cells(*p)[4] = 0` differ only in their spelling.
+        let is_named_as_type =
+            |name: &str| name.starts_with(char::is_uppercase) || name.ends_with("_t");
+        if self.is(self.at, b"(")
+            && !specifiers.is_certain
+            && !self.follows_blank(self.at)
+            && !is_named_as_type(self.word(self.at - 1))
+        {
+            return None;
+        }
+        let is_call = self.is(self.at, b"(");
+        let declared = self.declarator(&specifiers, Place::Local)?;
+        let has_value = self.is(self.at, b"=") && !self.spells(self.at, "==");
+        let is_declaration = match specifiers.is_certain {
+            false if is_operator || is_call => has_value || self.is(self.at, b"{:"),
+            _ => has_value || self.ends_at(self.at, b";,({") || self.is_colon(self.at),
+        };
+        let is_named = declared.name.is_some() || declared.bindings.is_some();
+        (is_declaration && is_named).then_some((specifiers, Some(declared)))
+    }
+
+    /// `starts` are the declaration's first token, and its first that is no decoration.
+    fn locals(
+        &mut self,
+        starts: [usize; 2],
+        mut specifiers: Specifiers,
+        mut next: Option<Declared>,
+        statements: &mut Vec<NodeId>,
+    ) -> Option<()> {
+        let is_function = next.as_ref().is_some_and(|it| it.parameters.is_some());
+        if specifiers.is_typedef || is_function {
+            return self.declarations(starts[0], specifiers, next);
+        }
+        self.define_type(&mut specifiers, next.as_ref());
+        while let Some(declared) = next {
+            statements.push(self.local(declared, starts[1])?);
+            next = match self.eat(b',') {
+                true => Some(self.declarator(&specifiers, Place::Local)?),
+                false => None,
             };
-            let pattern = if labels.len() == 1 {
-                labels.remove(0)
-            } else {
-                Pattern::Either(mem::take(&mut labels))
-            };
-            arms.push(Arm { pattern, guard: None, body });
         }
-        self.scope.is_in_switch = was_in_switch;
-        Kind::Match { value, arms }
+        self.end_statement();
+        Some(())
     }
 
-    fn locals(&mut self, node: Node, statements: &mut Vec<NodeId>) {
-        node.fields(Slot::Type).for_each(|specifier| self.item(specifier));
-        for declarator in node.fields(Slot::Declarator) {
-            let Declared { name, ty, value, function, .. } = self.declared(node, Some(declarator));
-            let ty = known(ty);
-            let value = match (function, &ty) {
-                (Some(function), Some(ty)) => Some(self.misread_construction(function, ty.clone())),
-                _ => value
-                    .or(node.field(Slot::Value))
-                    .map(|value| self.initializer(ty.as_ref(), value)),
-            };
-            let is_shared_memory = self.meaning(node, self.span(declarator)) == Meaning::Shared;
-            let pattern = self.pattern(name);
-            let span = Span { start: self.span(node).start, end: self.span(declarator).end };
-            let span = value.map_or(span, |value| span.to(self.body.span(value)));
-            statements.push(self.body.push(
-                Kind::Let {
-                    pattern,
-                    ty: ty.map(Box::new),
-                    value,
-                    otherwise: None,
-                    is_shared_memory,
-                },
-                span,
-            ));
-        }
+    pub(super) fn local(&mut self, mut declared: Declared, start: usize) -> Option<NodeId> {
+        let (pattern, ty) = (declared.pattern(), known(declared.ty));
+        let value = match self.starts_initializer() {
+            true => Some(self.initializer(ty.as_ref())?),
+            false => None,
+        };
+        let (ty, is_shared_memory) = (ty.map(Box::new), declared.meaning == Meaning::Shared);
+        Some(self.push(Kind::Let { pattern, ty, value, otherwise: None, is_shared_memory }, start))
     }
 }

@@ -1,6 +1,7 @@
 //! Splits text as a preprocessor would: code, directives and comments.
 
 use crate::ir::Span;
+use crate::syntax::leading_spaces;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Class {
@@ -69,7 +70,7 @@ pub(super) fn split(text: &str) -> Tokens {
             [b'#', ..] if starts_line => scanner.directive(),
             [b'{', b'%', ..] if is_template => scanner.template_statement(),
             _ => {
-                tokens.code.push(scanner.token(starts_line));
+                tokens.code.extend(scanner.token(starts_line));
                 continue;
             }
         };
@@ -113,7 +114,7 @@ impl<'a> Scanner<'a> {
                     line_ended = true;
                     self.at += 1;
                 }
-                [..=b' ', ..] => self.at += 1,
+                [..=b' ', rest @ ..] => self.at += 1 + leading_spaces(rest),
                 [b'\\', b'\n', ..] => self.at += 2,
                 [b'\\', b'\r', b'\n', ..] => self.at += 3,
                 [b'/', b'/', ..] => {
@@ -142,7 +143,7 @@ impl<'a> Scanner<'a> {
                 return tokens;
             }
             let starts_line = self.text[end_of_last..self.at].contains('\n');
-            tokens.push(self.token(starts_line));
+            tokens.extend(self.token(starts_line));
         }
     }
 
@@ -157,7 +158,8 @@ impl<'a> Scanner<'a> {
         vec![name]
     }
 
-    fn token(&mut self, starts_line: bool) -> Token {
+    /// The `#` of `#name` and a stray `\` give none.
+    fn token(&mut self, starts_line: bool) -> Option<Token> {
         let start = self.at;
         let class = match *self.rest() {
             [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => self.number(),
@@ -169,7 +171,8 @@ impl<'a> Scanner<'a> {
             }
             _ => self.word(),
         };
-        Token { class, span: Span::new(start..self.at), starts_line }
+        Some(Token { class, span: Span::new(start..self.at), starts_line })
+            .filter(|token| !token.is_any(b"#\\"))
     }
 
     fn number(&mut self) -> Class {

@@ -1,39 +1,53 @@
-//! Types, qualified names and declarators.
+//! The part of a declaration before its declarators: its type, and the words around that.
 
-use super::disguise::HIDDEN;
-use super::grammar::{Node, Slot, Syntax};
-use super::{Lowerer, literals};
-use crate::ir::{Kind, Name, Pattern, Type, TypeKind};
+use super::declarators::Place;
+use super::names::Among;
+use super::parser::Parser;
+use super::records::Head;
+use super::tokens::Class;
+use super::words::{
+    Meaning, is_builtin_type, is_keyword_type, is_named_as_decorator, is_qualifier, is_reserved,
+    is_specifier, looks_like_macro, meaning_of_name,
+};
+use crate::ir::{Span, Type, TypeKind};
 
-/// What one declarator of a declaration declares.
-pub(super) struct Declared<'t> {
-    pub name: Option<Node<'t>>,
-    /// For a function, what it returns.
-    pub ty: Type,
-    pub value: Option<Node<'t>>,
-    /// The declarator with the parameters, when a function is declared.
-    pub function: Option<Node<'t>>,
-    /// Of the variable or what it refers to, not of what it points to.
+/// In words. Keeps each look ahead short.
+const MAX_SPECIFIERS: usize = 64;
+
+#[derive(Default)]
+pub(super) struct Specifiers<'a> {
+    /// `None` before a constructor's name.
+    pub ty: Option<Type>,
+    /// The word that was taken for the type, if it may be a macro that only decorates.
+    pub guess: Option<&'a str>,
+    /// Whether no expression starts with these words.
+    pub is_certain: bool,
     pub is_const: bool,
-    pub is_reference: bool,
+    pub is_constexpr: bool,
+    pub is_volatile: bool,
+    pub is_static: bool,
+    pub is_typedef: bool,
+    pub is_friend: bool,
+    pub meaning: Meaning,
+    /// The record or enumeration that is defined among them.
+    pub definition: Option<Head>,
 }
 
-fn has_qualifier(holder: Node, word: &str) -> bool {
-    holder.children().any(|child| child.kind() == Syntax::Qualifier && child.text() == word)
+impl Specifiers<'_> {
+    /// An earlier guess was a decoration, then.
+    fn set(&mut self, ty: Type) {
+        self.meaning = self.meaning.max(self.guess.take().map_or(self.meaning, meaning_of_name));
+        self.ty = Some(ty);
+    }
+
+    /// A word before a type can only be a macro, and among declarations it can be spelled anyhow.
+    fn takes_type(&self, place: Place) -> bool {
+        self.ty.is_none() || self.guess.is_some() || place == Place::Item && !self.is_certain
+    }
 }
 
-/// The one spelling of a type made of C's keywords.
-fn keyword_type(source: &str) -> &str {
-    let has = |keyword: &str| source.split_whitespace().any(|word| word == keyword);
-    let (signed, unsigned) = match () {
-        () if has("double") => return "double",
-        () if has("char") => ("char", "unsigned char"),
-        () if has("short") => ("short", "unsigned short"),
-        () if has("long") => ("long", "unsigned long"),
-        () if has("__int128") => ("__int128", "unsigned __int128"),
-        () => ("int", "unsigned int"),
-    };
-    if has("unsigned") { unsigned } else { signed }
+pub(super) fn unknown(span: Span) -> Type {
+    Type { kind: TypeKind::Unknown, span }
 }
 
 /// `None` for `auto` and for what has no form.
@@ -41,139 +55,179 @@ pub(super) fn known(ty: Type) -> Option<Type> {
     (ty.kind != TypeKind::Unknown).then_some(ty)
 }
 
-impl Lowerer<'_> {
-    /// A name with `.` between its segments, and the type arguments of all of them.
-    pub(super) fn path(&self, node: Node) -> (Name, Vec<Type>) {
-        let mut path = Default::default();
-        self.extend_path(node, &mut path);
-        path
+/// Whether the type is a pointer or a number, whatever the file declares.
+pub(super) fn is_scalar(ty: &Type) -> bool {
+    let last_word = ty.name().and_then(|name| name.rsplit([' ', '.']).next());
+    matches!(ty.kind, TypeKind::Pointer(_)) || last_word.is_some_and(is_builtin_type)
+}
+
+/// The one spelling of a type made of C's keywords.
+fn keyword_type(source: &str) -> &str {
+    if matches!(source, "int" | "void" | "bool" | "float") {
+        return source;
+    }
+    let has = |keyword: &str| source.split_whitespace().any(|word| word == keyword);
+    let (signed, unsigned) = match () {
+        () if has("double") => return "double",
+        () if has("char") => ("char", "unsigned char"),
+        () if has("short") => ("short", "unsigned short"),
+        () if has("long") || has("__int64") => ("long", "unsigned long"),
+        () if has("__int128") => ("__int128", "unsigned __int128"),
+        () => ("int", "unsigned int"),
+    };
+    if has("unsigned") { unsigned } else { signed }
+}
+
+impl<'a> Parser<'a> {
+    /// A whole type, as in a cast. A function's is unknown.
+    pub(super) fn type_id(&mut self) -> Option<Type> {
+        self.nested(|this| {
+            let specifiers = this.specifiers(Place::Type);
+            specifiers.ty.as_ref()?;
+            let declared = this.declarator(&specifiers, Place::Type)?;
+            Some(declared.parameters.map_or(declared.ty.clone(), |_| unknown(declared.ty.span)))
+        })
     }
 
-    fn extend_path(&self, node: Node, path: &mut (Name, Vec<Type>)) {
-        match node.kind() {
-            Syntax::QualifiedName
-            | Syntax::NestedNamespace
-            | Syntax::DependentName
-            | Syntax::DependentType => {
-                node.named_children().for_each(|part| self.extend_path(part, path));
-            }
-            Syntax::TemplateType | Syntax::TemplateFunction | Syntax::TemplateMethod => {
-                node.fields(Slot::Name).for_each(|name| self.extend_path(name, path));
-                let arguments = node.fields(Slot::Arguments).flat_map(Node::named_children);
-                path.1.extend(arguments.map(|argument| self.ty(argument)));
-            }
-            Syntax::Error => {}
-            _ => {
-                if !path.0.is_empty() {
-                    path.0.push('.');
-                }
-                path.0.push_str(self.source(node));
-            }
+    pub(super) fn keyword_type(&mut self) -> Type {
+        let start = self.at;
+        while is_keyword_type(self.word(self.at))
+            || is_qualifier(self.word(self.at)) && is_keyword_type(self.word(self.at + 1))
+        {
+            self.at += 1;
         }
+        Type::named(keyword_type(self.source_from(start)), self.span_from(start))
     }
 
-    /// A type specifier or a whole type. A template's value argument is unknown, unless a number.
-    pub(super) fn ty(&self, node: Node) -> Type {
-        let span = self.span(node);
-        let kind = match node.kind() {
-            Syntax::TypeName | Syntax::Identifier if node.text().starts_with(HIDDEN) => {
-                TypeKind::Unknown
-            }
-            Syntax::TypeDescriptor => return self.declared(node, node.field(Slot::Declarator)).ty,
-            Syntax::Number => match literals::number(self.source(node)) {
-                Some(Kind::Int { value, .. }) => return Type::number(value, span),
-                _ => TypeKind::Unknown,
-            },
-            Syntax::SizedType => return Type::named(keyword_type(self.source(node)), span),
-            Syntax::Struct | Syntax::Class | Syntax::Union | Syntax::Enum => {
-                node.field(Slot::Name).map_or(TypeKind::Unknown, |name| self.ty(name).kind)
-            }
-            Syntax::TypeName if matches!(self.source(node), "unsigned" | "signed") => {
-                return Type::named(keyword_type(self.source(node)), span);
-            }
-            Syntax::PrimitiveType
-            | Syntax::TypeName
-            | Syntax::Identifier
-            | Syntax::QualifiedName
-            | Syntax::TemplateType
-            | Syntax::TemplateFunction
-            | Syntax::DependentType => {
-                let (name, args) = self.path(node);
-                TypeKind::Named { name, args }
-            }
-            _ => TypeKind::Unknown,
-        };
-        Type { kind, span }
-    }
-
-    fn with_qualifiers_of(&self, holder: Node, ty: Type) -> Type {
-        if has_qualifier(holder, "volatile") {
-            return Type { span: ty.span, kind: TypeKind::Volatile(Box::new(ty)) };
-        }
-        ty
-    }
-
-    /// Applies a declarator to the type specifier of its declaration.
-    pub(super) fn declared<'t>(
-        &self,
-        declaration: Node<'t>,
-        declarator: Option<Node<'t>>,
-    ) -> Declared<'t> {
-        let unknown = Type { kind: TypeKind::Unknown, span: self.span(declaration) };
-        let ty = declaration
-            .field(Slot::Type)
-            .map_or(unknown, |specifier| self.with_qualifiers_of(specifier, self.ty(specifier)));
-        let ty = self.with_qualifiers_of(declaration, ty);
-        let is_constexpr = has_qualifier(declaration, "constexpr");
-        let mut holders = declaration.fields(Slot::Type).chain([declaration]);
-        let is_const = is_constexpr || holders.any(|holder| has_qualifier(holder, "const"));
-        let mut found =
-            Declared { name: None, ty, value: None, function: None, is_const, is_reference: false };
-        let mut next = declarator;
-        while let Some(node) = next {
-            next = node.field(Slot::Declarator);
-            let span = found.ty.span;
-            match node.kind() {
-                Syntax::InitDeclarator => found.value = node.field(Slot::Value),
-                Syntax::FunctionDeclarator | Syntax::AbstractFunction => {
-                    found.function = Some(node)
-                }
-                Syntax::PointerDeclarator
-                | Syntax::PointerTypeDeclarator
-                | Syntax::AbstractPointer => {
-                    let is_to_function = found.function.take().is_some();
-                    let kind = if is_to_function {
-                        TypeKind::Unknown
-                    } else {
-                        TypeKind::Pointer(Box::new(found.ty))
-                    };
-                    found.ty = self.with_qualifiers_of(node, Type { kind, span });
-                    found.is_const = is_constexpr || has_qualifier(node, "const");
-                }
-                Syntax::ArrayDeclarator | Syntax::AbstractArray => {
-                    found.ty = Type { kind: TypeKind::Sequence(Box::new(found.ty)), span };
-                }
-                Syntax::ReferenceDeclarator | Syntax::AbstractReference => {
-                    found.is_reference = true;
-                    next = node.named_children().last();
-                }
-                Syntax::ParenthesizedDeclarator | Syntax::VariadicDeclarator => {
-                    next = node.named_children().last()
-                }
-                Syntax::OperatorCast => found.name = Some(node),
-                _ => found.name = Some(node).filter(|name| !name.text().is_empty()),
+    pub(super) fn specifiers(&mut self, place: Place) -> Specifiers<'a> {
+        let mut found = Specifiers::default();
+        for _ in 0..MAX_SPECIFIERS {
+            found.meaning = found.meaning.max(self.skip_decorations());
+            if self.specifier(&mut found, place).is_none() {
+                break;
             }
         }
         found
     }
 
-    pub(super) fn pattern(&self, name: Option<Node>) -> Pattern {
-        match name {
-            Some(list) if list.kind() == Syntax::Bindings => {
-                Pattern::Tuple(list.named_children().map(|name| self.pattern(Some(name))).collect())
+    fn specifier(&mut self, found: &mut Specifiers<'a>, place: Place) -> Option<()> {
+        let (start, word) = (self.at, self.word(self.at));
+        if is_specifier(word) {
+            self.at += 1;
+            match word {
+                "const" => found.is_const = true,
+                "constexpr" => found.is_constexpr = true,
+                "volatile" => found.is_volatile = true,
+                "static" => found.is_static = true,
+                "typedef" => found.is_typedef = true,
+                "friend" => found.is_friend = true,
+                "explicit" => drop(self.skip(b"(")),
+                "extern" => self.at += usize::from(self.class(self.at) == Some(Class::String)),
+                _ => {}
             }
-            Some(name) => Pattern::Bind { name: self.source(name).into(), span: self.span(name) },
-            None => Pattern::Wildcard,
+        } else if !is_reserved(word) {
+            return self.attempt(|this| this.named_type(found, place));
+        } else if !found.takes_type(place) {
+            return None;
+        } else if is_keyword_type(word) {
+            found.set(self.keyword_type());
+        } else if matches!(word, "struct" | "class" | "union" | "enum") {
+            let (ty, definition) = self.record_head();
+            found.set(ty);
+            found.definition = definition;
+        } else if self.eat_word("auto") {
+            found.set(unknown(self.span_from(start)));
+        } else {
+            return None;
+        }
+        found.is_certain = true;
+        Some(())
+    }
+
+    /// A name, unless it is the one being declared.
+    fn named_type(&mut self, found: &mut Specifiers<'a>, place: Place) -> Option<()> {
+        let (start, word) = (self.at, self.word(self.at));
+        if word.is_empty() && (found.ty.is_some() || !self.spells(start, "::")) {
+            return None;
+        }
+        if matches!(word, "decltype" | "typeof" | "__typeof" | "__typeof__" | "_BitInt")
+            && !self.spells(self.past(start + 1, b"("), "::")
+        {
+            self.at = self.past(start + 1, b"(");
+            found.set(unknown(self.span_from(start)));
+            return Some(());
+        }
+        let points = || self.is(start + 2, b"*&") && self.opens_declarator(start + 1);
+        if self.is_macro_call(start) && self.scope.owner.as_deref() != Some(word) && !points() {
+            return self.macro_among_specifiers(found, place);
+        }
+        if found.ty.is_some() && self.is(start + 1, b",;=()[") {
+            return None;
+        }
+        let path = self.path(Among::Types)?;
+        let last = &self.text[path.last.range()];
+        let is_macro = self.at == start + 1 && looks_like_macro(word);
+        let is_constructor =
+            place == Place::Item && self.is(self.at, b"(") && !self.opens_declarator(self.at);
+        if is_constructor || last.starts_with('~') || self.is_operator_name(path.last) {
+            return None;
+        }
+        if found.ty.is_some() {
+            if !self.precedes_name(self.at) {
+                return None;
+            }
+            if is_macro && (found.guess.is_none() || is_named_as_decorator(word)) {
+                found.meaning = found.meaning.max(meaning_of_name(word));
+                return Some(());
+            }
+            let is_followed_by_macro =
+                found.guess.is_none() && looks_like_macro(self.word(self.at));
+            if !found.takes_type(place) || is_followed_by_macro {
+                return None;
+            }
+        }
+        found.is_certain |= is_builtin_type(&path.name);
+        found.set(path.into_type(self.span_from(start)));
+        found.guess = is_macro.then_some(word);
+        Some(())
+    }
+
+    /// `ALIGN(16) float x`, or `VECTOR(float) x`.
+    fn macro_among_specifiers(&mut self, found: &mut Specifiers<'a>, place: Place) -> Option<()> {
+        let (start, word) = (self.at, self.word(self.at));
+        self.at = self.past(start + 1, b"(");
+        let next = self.word(self.at);
+        if found.ty.is_some() {
+            let is_trailer = is_qualifier(next)
+                || looks_like_macro(next) && self.ends_at(self.at + 1, b";{")
+                || matches!(next, "" | "noexcept" | "override" | "final" | "try" | "throw");
+            found.meaning = found.meaning.max(meaning_of_name(word));
+            return (!is_trailer && self.precedes_name(self.at)).then_some(());
+        }
+        let is_type = match place {
+            Place::Local => !next.is_empty(),
+            Place::Item => self.precedes_name(self.at) || self.is(self.at, b"~"),
+            Place::Parameter | Place::Type => true,
+        };
+        is_type
+            .then(|| (found.ty, found.guess) = (Some(unknown(self.span_from(start))), Some(word)))
+            .map(drop)
+    }
+
+    fn is_operator_name(&self, segment: Span) -> bool {
+        let rest = self.text[segment.range()].strip_prefix("operator");
+        rest.is_some_and(|rest| !rest.starts_with(|it: char| it.is_alphanumeric() || it == '_'))
+    }
+
+    /// Whether a declaration has yet to give its name at this token.
+    pub(super) fn precedes_name(&self, mut at: usize) -> bool {
+        while let Some((_, next)) = self.decoration(at) {
+            at = next;
+        }
+        match self.word(at) {
+            "" => self.is(at, b"*&"),
+            "asm" | "__asm" | "__asm__" => false,
+            word => !is_named_as_decorator(word) || !self.ends_at(at + 1, b",;="),
         }
     }
 }

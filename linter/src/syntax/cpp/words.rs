@@ -1,8 +1,9 @@
 //! What the spelling of a word tells of its place in a declaration.
 
-/// What a word that is left out says of the declaration that it stands in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// What a decoration says of the declaration that it stands in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Meaning {
+    #[default]
     Nothing,
     Shared,
     Device,
@@ -10,7 +11,7 @@ pub(super) enum Meaning {
 }
 
 /// Last words of the names that projects give to their decorating macros.
-pub(super) const DECORATOR_ENDINGS: &[&str] = &[
+const DECORATOR_ENDINGS: &[&str] = &[
     "API",
     "CONSTEXPR",
     "DEVICE",
@@ -27,12 +28,17 @@ pub(super) const DECORATOR_ENDINGS: &[&str] = &[
     "UNUSED",
 ];
 
-fn is_keyword_type(word: &str) -> bool {
-    matches!(word, "void" | "bool" | "char" | "short" | "int" | "long" | "float" | "double")
-        || matches!(word, "unsigned" | "signed")
+pub(super) fn is_named_as_decorator(word: &str) -> bool {
+    word.ends_with(|last: char| last.is_ascii_uppercase())
+        && word.rsplit('_').next().is_some_and(|ending| DECORATOR_ENDINGS.contains(&ending))
 }
 
-/// Whether the grammar takes the word for a type wherever it stands.
+pub(super) fn is_keyword_type(word: &str) -> bool {
+    matches!(word, "void" | "bool" | "char" | "short" | "int" | "long" | "float" | "double")
+        || matches!(word, "unsigned" | "signed" | "__int64" | "__int128")
+}
+
+/// Whether the word is a type wherever it stands.
 pub(super) fn is_builtin_type(word: &str) -> bool {
     let stem = word.strip_suffix("_t").map(|stem| stem.trim_start_matches('u'));
     is_keyword_type(word)
@@ -40,13 +46,36 @@ pub(super) fn is_builtin_type(word: &str) -> bool {
         || matches!(stem, Some("intptr" | "ptrdiff"))
 }
 
+/// The words of a declaration that are neither its type nor its name.
+pub(super) fn is_specifier(word: &str) -> bool {
+    is_qualifier(word)
+        || matches!(word, "static" | "inline" | "extern" | "constexpr" | "consteval" | "constinit")
+        || matches!(word, "explicit" | "virtual" | "friend" | "typename" | "typedef" | "mutable")
+        || matches!(word, "register" | "thread_local" | "_Thread_local" | "__thread" | "_Noreturn")
+}
+
+pub(super) fn starts_statement(word: &str) -> bool {
+    matches!(word, "if" | "for" | "while" | "do" | "switch" | "try" | "return" | "co_return")
+        || matches!(word, "break" | "continue" | "goto")
+}
+
 /// Words that no type precedes in a declaration or a statement.
 pub(super) fn is_opener(word: &str) -> bool {
     is_keyword_type(word)
-        || matches!(word, "auto" | "static" | "inline" | "extern" | "constexpr" | "explicit")
-        || matches!(word, "virtual" | "friend" | "template" | "typename" | "typedef" | "using")
-        || matches!(word, "struct" | "class" | "union" | "enum" | "namespace")
-        || matches!(word, "for" | "while" | "do" | "if" | "switch" | "return" | "asm")
+        || starts_statement(word)
+        || is_specifier(word) && !is_qualifier(word)
+        || matches!(word, "auto" | "template" | "using" | "namespace" | "asm" | "static_assert")
+        || matches!(word, "struct" | "class" | "union" | "enum")
+        || matches!(word, "public" | "protected" | "private")
+}
+
+/// Words that name nothing.
+pub(super) fn is_reserved(word: &str) -> bool {
+    is_opener(word)
+        || is_qualifier(word)
+        || is_operator(word)
+        || matches!(word, "else" | "case" | "default" | "catch" | "throw" | "sizeof" | "new")
+        || matches!(word, "delete" | "this" | "true" | "false" | "nullptr" | "not" | "co_await")
 }
 
 pub(super) fn is_qualifier(word: &str) -> bool {
@@ -54,18 +83,16 @@ pub(super) fn is_qualifier(word: &str) -> bool {
 }
 
 pub(super) fn is_operator(word: &str) -> bool {
-    matches!(word, "and" | "or" | "xor" | "not" | "bitand" | "bitor" | "final" | "else")
+    matches!(word, "and" | "or" | "xor" | "not_eq" | "bitand" | "bitor")
 }
 
 /// `__reserved`, `CAPITALS`, or `CAPITALS_ThenAnything`.
 pub(super) fn looks_like_macro(word: &str) -> bool {
-    let is_capitals = |part: &str, least: usize| {
-        part.len() >= least && !part.bytes().any(|byte| byte.is_ascii_lowercase())
-    };
-    let first_part = || word.split('_').next().unwrap_or_default();
-    let may_be_capitals = !word.starts_with(|first: char| first.is_ascii_lowercase());
-    word.starts_with("__")
-        || may_be_capitals && (is_capitals(word, 3) || is_capitals(first_part(), 6))
+    match word.bytes().position(|byte| byte.is_ascii_lowercase()) {
+        _ if word.starts_with("__") => true,
+        Some(lowercase) => word[..lowercase].rfind('_').is_some_and(|length| length >= 6),
+        None => word.len() >= 3,
+    }
 }
 
 /// The meaning of a word that compilers know as a decoration, and whether it takes arguments.

@@ -16,7 +16,7 @@ use ruff_python_ast::{ModModule, PySourceType};
 use ruff_python_parser::{Parsed, parse_unchecked_source};
 use ruff_text_size::Ranged;
 
-use super::{DIRECTIVE, MAX_DEPTH, Refusal, too_deep, tree};
+use super::{DIRECTIVE, MAX_DEPTH, Refusal, check_depth, too_deep};
 use crate::ir::{Body, Function, FunctionRole, Kind, Language, Module, Name, NodeId, Span};
 
 pub(super) fn lower(text: &str) -> Result<Module, Refusal> {
@@ -135,7 +135,7 @@ impl<'t> Lowering<'t> {
         let outer = std::mem::take(&mut self.body);
         lower(self);
         let body = std::mem::replace(&mut self.body, outer);
-        if let Err(refusal) = tree::check_depth(&body) {
+        if let Err(refusal) = check_depth(&body) {
             self.refusal = Some(refusal);
         }
         body

@@ -8,6 +8,7 @@ mod functions;
 mod items;
 mod macros;
 mod offsets;
+mod outline;
 mod patterns;
 mod recovery;
 #[cfg(test)]

@@ -7,15 +7,9 @@ use std::ops::Range;
 
 use proc_macro2::TokenStream;
 
+use super::outline::outline;
 use super::{Lowered, Lowering};
 use crate::ir::Span;
-use crate::syntax::tree::grammar;
-
-grammar! {
-    static GRAMMAR = tree_sitter_rust::LANGUAGE;
-    enum Syntax { Attribute = "attribute_item" }
-    enum Slot {}
-}
 
 const ITEM_WORDS: [&str; 16] = [
     "async",
@@ -81,13 +75,13 @@ impl Lowering<'_> {
             return Ok(());
         }
         self.spend(source.len())?;
-        let tree = GRAMMAR.parse(source)?;
         let (mut done, mut start) = (range.start, range.start);
-        for node in tree.root().children().filter(|node| node.kind() != Syntax::Attribute) {
-            let end = range.start + node.span().end as usize;
-            let first_word = node.text().split(is_separator).next().unwrap_or_default();
+        for part in outline(source)?.parts {
+            let end = range.start + part.span.end as usize;
+            let written = source.get(part.span.range()).unwrap_or_default();
+            let first_word = written.split(is_separator).next().unwrap_or_default();
             if ITEM_WORDS.contains(&first_word)
-                && (!node.has_error() && self.intact_items(start..end)?
+                && (!part.has_error && self.intact_items(start..end)?
                     || self.broken_block(start..end)?)
             {
                 self.give_up(done..start)?;
@@ -146,7 +140,7 @@ impl Lowering<'_> {
     pub(super) fn note_comments(&mut self, range: Range<usize>) -> Lowered<()> {
         if self.has_directives {
             let source = &self.text[range.clone()];
-            for comment in GRAMMAR.parse(source)?.comments {
+            for comment in outline(source)?.comments {
                 // A doc comment's node takes in the line end.
                 let start = range.start + comment.start as usize;
                 let length = source[comment.range()].trim_end().len();

@@ -23,16 +23,40 @@ const MIN_LITERALS: usize = 512;
 const LEADING_ELEMENTS: usize = 8;
 
 pub(super) fn abridged(text: &str, language: Language) -> Cow<'_, str> {
-    let mut text = Cow::from(text);
-    if memchr::memchr_iter(b',', text.as_bytes()).nth(MIN_LITERALS / 2).is_none() {
-        return text;
+    let gaps = gaps(text, language);
+    if gaps.is_empty() {
+        return text.into();
     }
-    let indexed = if language == Language::Python { largest_subscript(&text) + 1 } else { 0 };
+    let mut short = String::with_capacity(text.len());
+    for gap in gaps {
+        short += &text[short.len()..gap.start];
+        short += &" ".repeat(gap.len());
+    }
+    short += &text[short.len()..];
+    short.into()
+}
+
+/// The text to overwrite, in order.
+fn gaps(text: &str, language: Language) -> Vec<Range<usize>> {
+    let mut gaps: Vec<Range<usize>> = Vec::new();
+    if memchr::memchr_iter(b',', text.as_bytes()).nth(MIN_LITERALS / 2).is_none() {
+        return gaps;
+    }
+    // The nearest last. A row that is kept before one may be a table itself.
+    let mut ahead: Vec<Range<usize>> = Vec::new();
+    let indexed = if language == Language::Python { largest_subscript(text) + 1 } else { 0 };
     let mut brackets: Vec<Bracket> = Vec::new();
     let (mut at, mut previous) = (0, b' ');
     while let Some(&byte) = text.as_bytes().get(at) {
+        if let Some(gap) = ahead.pop_if(|gap| gap.start <= at) {
+            at = at.max(gap.end);
+            if gaps.last().is_none_or(|last| last.end <= gap.start) {
+                gaps.push(gap);
+            }
+            continue;
+        }
         if matches!(byte, b'"' | b'\'' | b'/' | b'#')
-            && let Some(end) = literal_end(&text, at, language)
+            && let Some(end) = literal_end(text, at, language)
         {
             at = end;
             continue;
@@ -51,16 +75,14 @@ pub(super) fn abridged(text: &str, language: Language) -> Cow<'_, str> {
         if matches!(byte, b'(' | b'[' | b'{' | b',')
             && let Some(bracket) = brackets.last_mut().filter(|bracket| bracket.unread <= at)
         {
-            let run = Run::read(Reader::new(&text, at, language), bracket.byte);
+            let run = Run::read(Reader::new(text, at, language), bracket.byte);
             bracket.unread = run.starts.last().map_or(at, |&last| last as usize + 1);
             // The places in a tuple have values of their own.
             let leading = LEADING_ELEMENTS.max(if bracket.byte == b'(' { indexed } else { 0 });
-            for range in run.dispensable(leading) {
-                text.to_mut().replace_range(range.clone(), &" ".repeat(range.len()));
-            }
+            ahead.extend(run.dispensable(leading).into_iter().rev());
         }
     }
-    text
+    gaps
 }
 
 struct Bracket {

@@ -1,4 +1,4 @@
-use std::path::Path;
+mod bad_input;
 
 use crate::ir::{FunctionRole, Kind, Module, TypeKind};
 use crate::syntax::testing::{
@@ -19,6 +19,7 @@ fn statements(source: &str) -> String {
 fn statements_and_expressions_take_their_ir_forms() {
     for (source, expected) in [
         ("x = (a + 0x1'0ull) / -2;", "(Assign (Div (Add a 16) (Negate 2)) x)"),
+        ("g(0s, 0ms, 0.0us, 10ms, 0.5s);", "(Call g 0 0 0 (Opaque) (Opaque))"),
         ("this->n++; --*p;", "(Add= 1 self.n) (Sub= 1 (Deref p))"),
         ("int a = 1, b{2}, c(d);", "(Let 1) (Let 2) (Let d)"),
         (
@@ -206,6 +207,8 @@ fn comparisons_are_not_taken_for_templates() {
         ("while (i < cute::get<1, 0>(x));", "(Loop (Lt i (Call cute.get x)) (Block))"),
         ("return c < 0 || c >= n;", "(Return (Or (Lt c 0) (Ge c n)))"),
         ("return a < b && c > -1;", "(Return (And (Lt a b) (Gt c (Negate 1))))"),
+        ("return x<0 || y>(n);", "(Return (Or (Lt x 0) (Gt y n)))"),
+        ("g(a < b, c > (d));", "(Call g (Lt a b) (Gt c d))"),
         ("return j < k >> 1;", "(Return (Lt j (Shr k 1)))"),
         ("return i < 8 ? a : b >> 4;", "(Return (If (Lt i 8) a (Shr b 4)))"),
     ] {
@@ -221,6 +224,9 @@ fn templates_are_not_taken_for_comparisons() {
         "std::conditional_t<N >= 90, A, B> v = g();",
         "std::conditional_t<N < 32, A, B> v = g();",
         "vector < vector < int >> v = g();",
+        "cg::tile<32> v = g();",
+        "auto v = g<A && kB>();",
+        "auto v = g < T, N > ();",
     ] {
         assert_eq!(statements(source), "(Let (Call g))", "{source}");
     }
@@ -230,16 +236,51 @@ fn templates_are_not_taken_for_comparisons() {
 }
 
 #[test]
+fn casts_are_told_from_names_in_parentheses() {
+    for (source, expected) in [
+        ("(scalar_t)(a * b);", "(Cast (Mul a b))"),
+        ("(Index) a * b;", "(Mul (Cast a) b)"),
+        ("(uint32_t)-1;", "(Cast (Negate 1))"),
+        ("(T*)&a;", "(Cast (AddressOf a))"),
+        ("(T&)a = b;", "(Assign b (Cast a))"),
+        ("unsigned(a);", "(Cast a)"),
+        ("(a) + b * c;", "(Add a (Mul b c))"),
+        ("(a) * 2;", "(Mul a 2)"),
+        ("(a) && b;", "(And a b)"),
+        ("(std::max)(a, b);", "(Call std.max a b)"),
+    ] {
+        assert_eq!(statements(source), expected, "{source}");
+    }
+}
+
+#[test]
+fn declarations_are_told_from_expressions() {
+    for (source, expected) in [
+        ("T* p;", "(Let)"),
+        ("uint32_t(*rows)[4] = p;", "(Let p)"),
+        ("auto [a, b] = p;", "(Let p)"),
+        ("if (T* p = g()) a;", "(If (Let (Call g)) a)"),
+        ("extern int g(int n); a;", "a"),
+        ("a && g(b);", "(And a (Call g b))"),
+        ("if (a * b) c;", "(If (Mul a b) c)"),
+        ("reinterpret_cast<T*>(&a)[0] = b;", "(Assign b (Index (Cast (AddressOf a)) 0))"),
+        ("cells(*p)[4] = b;", "(Assign b (Index (Call cells (Deref p)) 4))"),
+    ] {
+        assert_eq!(statements(source), expected, "{source}");
+    }
+    let module = lower("T prototype(A, B*); T variable(a.b, 1); enum { A = N < 4, B = N > M };");
+    assert!(module.functions.iter().map(|it| &it.name).eq(["prototype"]));
+    assert!(module.constants.iter().map(|it| &it.name).eq(["variable", "A", "B"]));
+}
+
+#[test]
 fn macros_take_any_arguments_and_need_no_separators() {
     for (source, expected) in [
         ("EVAL(n, (int i) -> void { a; });", "(Call EVAL n (Closure (Block a)))"),
         ("EVAL(n, (int i) { a; });", "(Call EVAL n (Closure (Block a)))"),
         ("SWITCH(t, T, if (a) { b; } else { c; });", "(Block (If a (Block b) (Block c)))"),
         ("SWITCH(t, T, a; g());", "(Block a (Call g))"),
-        (
-            "GET(int*, typename T, +, (int a, T* b));",
-            "(Call GET (Opaque) (Opaque) (Opaque) (Opaque))",
-        ),
+        ("GET(int*, typename T, +, (int a, T* b));", "(Call GET (Opaque) T (Opaque) (Opaque))"),
         ("SWITCH(t, CASE(a) CASE(b));", "(Call SWITCH t (Call CASE a) (Call CASE b))"),
         ("T a[] = {\nROWS(b)\nROWS(c)\n};", "(Let (List (Call ROWS b) (Call ROWS c)))"),
         ("return T{ROWS(b)};", "(Return (Construct (Call ROWS b)))"),
@@ -255,7 +296,7 @@ fn macros_take_any_arguments_and_need_no_separators() {
 }
 
 #[test]
-fn valid_expressions_that_the_grammar_lacks_are_read() {
+fn rare_expressions_are_read() {
     for (source, expected) in [
         ("g(decltype(a){}, typeid(float));", "(Call g (Construct) (Opaque))"),
         (
@@ -263,6 +304,11 @@ fn valid_expressions_that_the_grammar_lacks_are_read() {
             "(Call a.operator std::string) (Call operator++)",
         ),
         ("a.template at(i);", "(Call a.at i)"),
+        ("(g(xs), ...);", "(Block (Call g xs) (Opaque))"),
+        ("[&]<int... I>(Seq<I...>) { a; }(s);", "(Call (Closure (Block a)) s)"),
+        ("new CSR(n);", "(Call CSR n)"),
+        ("k << <g, b >> >(p);", "(Launch k g b p)"),
+        ("x = ({ a; b; });", "(Assign (Block a b) x)"),
         ("p->*m;", "(Opaque p m)"),
         ("static_cast<void (A::B::*)(int)>(m);", "(Cast m)"),
         ("new int8_t*[n];", "(Repeat (Opaque) n)"),
@@ -272,7 +318,7 @@ fn valid_expressions_that_the_grammar_lacks_are_read() {
 }
 
 #[test]
-fn valid_declarations_that_the_grammar_lacks_are_read() {
+fn rare_declarations_are_read() {
     for source in [
         "template <class T, enable_if_t<T::v>* = nullptr> void f(int n, A* = nullptr) { a; }",
         "template <class P = char*, class F = int (*)(int)> void f(int n, B b = {}) { a; }",
@@ -286,6 +332,10 @@ fn valid_declarations_that_the_grammar_lacks_are_read() {
         "typedef struct ALIGNED(4) { int n; } A; struct { int n; } typedef B; void f(int n) { a; }",
         "using V = __bf16 __attribute__((ext_vector_type(8))); using W = _BitInt(8); void f(int n) { a; }",
         "enum E {\nALL(ENTRY)\n}; typedef int (LIB_CALL* F)(int); void f(int n) { a; }",
+        "struct S { enum : int { A }; short a : 3, : 2; short : 1; void f(int n) { a; } };",
+        "template <class T> requires Small<T> && (N > 1) auto f(int n) noexcept -> T { a; }",
+        "bind<A>(m).def(g); if (x) { y; } static_assert(N) void f(int n) { a; }",
+        "#define KERNEL(T) extern \"C\" { __global__ void f(T n) { a; } }",
         "BENCHMARK(g)\n->Arg(1); REGISTER(g)\n.input(2); void f(int n) { a; }",
         "#define NO_THROW noexcept\nvoid g() NO_THROW; void f(int n) { a; }",
     ] {
@@ -296,7 +346,7 @@ fn valid_declarations_that_the_grammar_lacks_are_read() {
         assert_eq!(show(body, body.root()), "(Block a)", "{source}");
     }
     let module = lower("template <class P = char*> void f(unsigned long SIZE, const T LAST);");
-    assert!(module.functions[0].bounds.is_empty());
+    assert!(matches!(module.functions[0].bounds[0].1.kind, TypeKind::Pointer(_)));
     assert!(module.functions[0].params.iter().map(|param| &param.name).eq(["SIZE", "LAST"]));
 }
 
@@ -305,104 +355,4 @@ fn a_lambda_that_is_registered_outside_any_function_is_lowered() {
     let module = lower("REGISTER(\"name\")\n.body([](int n) { a; });");
     let body = module.functions[0].body.as_ref().unwrap();
     assert_eq!(show(body, body.root()), "(Call (Call REGISTER 'name').body (Closure (Block a)))");
-}
-
-#[test]
-fn no_run_of_odd_tokens_panics() {
-    let pieces = [
-        "ONE(",
-        ")",
-        "{",
-        "}",
-        "(",
-        ",",
-        " < ",
-        ">>>",
-        "->*",
-        "=",
-        "::*",
-        "é",
-        "\nTWO_2\n",
-        " else ",
-        " new ",
-        " operator",
-        " decltype(",
-    ];
-    let count = pieces.len();
-    for number in 0..count.pow(3) {
-        let text = [1, count, count * count].map(|place| pieces[number / place % count]).concat();
-        assert!(super::lower(&format!("#define M {}\n{text}", text.replace('\n', " "))).is_ok());
-        assert!(super::lower(&text).is_ok(), "{text}");
-    }
-}
-
-#[test]
-fn spans_hold_whole_characters() {
-    for text in ["int a >= operator\n->* enum > 0:: >= ONE( if new é", "void f() { é ? A<é<b>> }"]
-    {
-        let unparsed = super::lower(text).unwrap().unparsed;
-        assert!(!unparsed.is_empty());
-        assert!(unparsed.iter().all(|span| text.get(span.range()).is_some()), "{text}");
-    }
-}
-
-#[test]
-fn a_syntax_error_costs_only_its_surroundings() {
-    let module = super::lower("void f() { a = ) 1; b; }\nvoid g() { c; }").unwrap();
-    assert!(!module.unparsed.is_empty());
-    assert_eq!(body_of(&module, "g"), "c");
-}
-
-#[test]
-fn every_prefix_of_a_file_lowers() {
-    let text = "#define é(a) R\"x(é)x\" '\\é' a##é\n#if A /* é */\nM(int, x;) {% if %} {{é}} [[a]] #else\n#endif";
-    for (end, _) in text.char_indices() {
-        assert!(super::lower(&text[..end]).is_ok());
-    }
-}
-
-#[test]
-fn depth_is_limited_well_above_real_code() {
-    let nested = |open: &str, close: &str, depth| {
-        let text = format!("void f() {{ {}a{}; }}", open.repeat(depth), close.repeat(depth));
-        with_stack(|| super::lower(&text)).is_ok()
-    };
-    for (open, close) in
-        [("(", ")"), ("if (a) { ", "; }"), ("!", ""), ("- ", ""), ("*", ""), ("a + ", "")]
-    {
-        assert!(nested(open, close, 256), "{open}");
-        assert!(!nested(open, close, 100_000), "{open}");
-    }
-    assert!(nested("if (a) { b; } else ", "", 5000));
-    assert!(nested("a += 1;\n", "", 10_000));
-}
-
-/// Prints the share of the C++ and CUDA under `WIDTHLINT_CORPUS` that is lost to parse errors.
-#[test]
-#[ignore = "needs a folder of real code in WIDTHLINT_CORPUS"]
-fn loses_at_most_one_percent_of_a_corpus() {
-    let folder = std::env::var("WIDTHLINT_CORPUS").expect("WIDTHLINT_CORPUS names a folder");
-    let is_cpp = |path: &Path| {
-        let extension = path.extension().and_then(|extension| extension.to_str());
-        matches!(extension, Some("c" | "cc" | "cpp" | "cu" | "cuh" | "h" | "hip" | "hpp" | "inl"))
-    };
-    let (mut total, mut lost, mut files, mut damaged) = (0, 0, 0, 0);
-    for entry in ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten() {
-        let text = is_cpp(entry.path()).then(|| std::fs::read_to_string(entry.path()).ok());
-        let Some(text) = text.flatten() else { continue };
-        let module = with_stack(|| super::lower(&text)).expect("no real file is refused");
-        let mut is_lost = vec![false; text.len()];
-        for span in &module.unparsed {
-            is_lost[span.range()].fill(true);
-            let line = text[..span.start as usize].lines().count();
-            let start: String = text[span.range()].chars().take(60).collect();
-            println!("{}\t{}:{line}\t{start:?}", span.range().len(), entry.path().display());
-        }
-        total += text.len();
-        lost += is_lost.iter().filter(|&&is_lost| is_lost).count();
-        files += 1;
-        damaged += usize::from(!module.unparsed.is_empty());
-    }
-    println!("lost {lost} of {total} bytes, in {damaged} of {files} files");
-    assert!(lost * 100 <= total);
 }
