@@ -6,6 +6,8 @@ use std::path::Path;
 #[expect(dead_code)]
 #[path = "../../src/commands/triage/frames.rs"]
 mod frames;
+#[path = "../../src/commands/triage/kernels.rs"]
+mod kernels;
 #[expect(dead_code)]
 #[path = "../../src/commands/triage/log.rs"]
 mod log;
