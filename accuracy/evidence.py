@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes study/evidence.tsv: the evidence on each width finding of the study set, with its label."""
+"""Writes study/evidence.tsv: the evidence on each ranked finding of the study set, with its label."""
 
 from __future__ import annotations
 
@@ -19,20 +19,32 @@ from score import FAMILIES, KERNEL_RULES, Record, lint, points_at
 
 HERE = Path(__file__).resolve().parent
 STUDY = HERE / "study"
-SHOWN_BY_DEFAULT = re.compile(r'expect: (narrow|truncated|kernel|grid)-[a-z-]+($| "|;)')
+WAIT_RULES = ("unbounded-spin", "unchecked-atomic")
+SHOWN_BY_DEFAULT = re.compile(
+    r'expect: (narrow|truncated|kernel|grid|unbounded|unchecked)-[a-z-]+($| "|;)'
+)
 # Its repository, where its label comes from, the label, its column of the table, and its signs.
 Row = tuple[str, str, str, str, str]
 
 
+def column_of(finding: Record) -> str:
+    if finding["rule"] in WAIT_RULES:
+        return "wait"
+    return "kernel" if finding["rule"] in KERNEL_RULES else "host"
+
+
 def row(repo: str, source: str, is_real: bool, finding: Record) -> Row:
-    column = "kernel" if finding["rule"] in KERNEL_RULES else "host"
     signs = ",".join(sorted(item["kind"] for item in finding["evidence"]))
-    return repo, source, "real" if is_real else "false", column, signs
+    return repo, source, "real" if is_real else "false", column_of(finding), signs
 
 
-def width_findings(linter: str, folder: Path, target: str) -> list[Record]:
+def ranked_findings(linter: str, folder: Path, target: str) -> list[Record]:
     findings = lint(linter, folder, [target], "possible")
-    return [it for it in findings if it["size"] and it["rule"] not in FAMILIES]
+    return [
+        it
+        for it in findings
+        if it["rule"] in WAIT_RULES or (it["size"] and it["rule"] not in FAMILIES)
+    ]
 
 
 def of_corpus(linter: str) -> Iterator[Row]:
@@ -41,7 +53,7 @@ def of_corpus(linter: str) -> Iterator[Row]:
         verdicts = {(it["repo"], it["path"], int(it["line"])): it["verdict"] for it in sites}
     for line in (STUDY / "corpus.tsv").read_text().splitlines():
         repo, commit = line.split()
-        for finding in width_findings(linter, export_corpus("study", repo, commit), "."):
+        for finding in ranked_findings(linter, export_corpus("study", repo, commit), "."):
             # A kernel is judged whole, whichever of its offsets leads.
             places = [finding, *(finding["related"] if finding["rule"] == "kernel-offset" else [])]
             known = (verdicts.get((repo, it["path"], it["line"])) for it in places)
@@ -53,7 +65,7 @@ def of_bugs(linter: str) -> Iterator[Row]:
     for bug in map(json.loads, (STUDY / "bugs.jsonl").read_text().splitlines()):
         if bug["needs"] != "runtime":
             folder = export_bug("study", bug["repo"], bug["before"])
-            findings = width_findings(linter, folder, bug["path"])
+            findings = ranked_findings(linter, folder, bug["path"])
             hits = [
                 it for it in findings if points_at([it], bug["kind"], bug["path"], bug["lines"])
             ]
@@ -65,10 +77,13 @@ def of_fixtures(linter: str) -> Iterator[Row]:
         lines = path.read_text().splitlines()
         with tempfile.TemporaryDirectory() as folder:
             shutil.copy(path, folder)
-            for finding in width_findings(linter, Path(folder), path.name):
+            for finding in ranked_findings(linter, Path(folder), path.name):
                 line = lines[finding["line"] - 1]
                 is_wanted = bool(SHOWN_BY_DEFAULT.search(line))
-                if is_wanted or "quiet:" in line:
+                # Few waits are judged, so their fixtures must hold whatever the fit.
+                if column_of(finding) == "wait":
+                    yield row("-", "anchor", is_wanted, finding)
+                elif is_wanted or "quiet:" in line:
                     yield row("-", "fixture", is_wanted, finding)
 
 

@@ -13,12 +13,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-TABLE = HERE.parent / "linter/src/analysis/rank/weights.rs"
-COLUMNS = ("host", "kernel")
+TABLE = HERE.parent / "linter/src/analysis/rank/evidence.rs"
+COLUMNS = ("host", "kernel", "wait")
 # The table's points for one unit of log-odds.
 POINTS = 20
 # A finding is `likely` from these log-odds up, in points.
-CUTS = {"host": -19, "kernel": -25}
+CUTS = {"host": -19, "kernel": -25, "wait": 15}
 # What one example counts for. Unjudged findings are taken to be false, as nearly all are.
 TRUST = {"site": 1.5, "bug": 1.5, "unjudged": 0.05, "fixture": 2.0, "anchor": 4.0}
 # A repository repeats itself, so beyond this many sites each counts for less.
@@ -27,8 +27,8 @@ FULL_SITES = 8
 PULL = 5.0
 FOLDS = 4
 TABLE_TEXT = TABLE.read_text()
-KIND_OF = dict(re.findall(r'\((\w+), "([a-z-]+)"', TABLE_TEXT))
-DOUBTS = re.findall(r"(\w+),", TABLE_TEXT.split("const DOUBTS")[1].split(";")[0])
+KIND_OF = dict(re.findall(r'(\w+) "([a-z-]+)" \[', TABLE_TEXT))
+DOUBTS = re.findall(r"(\w+),", TABLE_TEXT.split("const DOUBTS")[1])
 # These decide a confidence whatever the sum is.
 DECISIVE = {"witness", "breaks-as-given", *(KIND_OF[sign] for sign in DOUBTS)}
 OUT_OF_SCALE = {"far-from-limit", "beyond-plausible"}
@@ -135,27 +135,28 @@ def cross_validate(column: str, examples: list[Example], priors: Weights) -> Non
         )
 
 
-def with_weights(table: str, host: Weights, kernel: Weights) -> str:
+def with_weights(table: str, columns: dict[str, Weights]) -> str:
     def row(match: re.Match[str]) -> str:
-        return f'"{match[1]}", [{host[match[1]]}, {kernel[match[1]]}]'
+        return f'"{match[1]}" {[weights[match[1]] for weights in columns.values()]}'
 
-    table = re.sub(r'"([a-z-]+)", \[-?\d+, -?\d+\]', row, table)
-    thresholds = [CUTS["host"] - host[BIAS], CUTS["kernel"] - kernel[BIAS]]
+    table = re.sub(r'"([a-z-]+)" \[[-\d, ]+\]', row, table)
+    thresholds = [CUTS[column] - weights[BIAS] for column, weights in columns.items()]
     return re.sub(r"(const LIKELY: .* = ).*;", rf"\g<1>{thresholds};", table)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true", help="put the weights in the table")
-    writes, fitted = parser.parse_args().write, []
+    writes = parser.parse_args().write
+    fitted: dict[str, Weights] = {}
     for column in COLUMNS:
         examples, priors = (
             examples_of(column),
             {it["sign"]: float(it[column]) for it in read("priors.tsv")},
         )
-        fitted.append(fit_to_anchors(examples, priors, CUTS[column]))
+        fitted[column] = fit_to_anchors(examples, priors, CUTS[column])
         cross_validate(column, examples, priors)
-    table = with_weights(TABLE_TEXT, *fitted)
+    table = with_weights(TABLE_TEXT, fitted)
     if writes:
         TABLE.write_text(table)
     elif table != TABLE_TEXT:

@@ -8,7 +8,7 @@ from product import Widthlint
 from verdicts import Verdict
 
 ARRAYS = ["numpy.ndarray", "torch.Tensor", "jax.Array", "tensorflow.Variable", "pyarrow.Array"]
-ARRAYS += ["pyarrow.Scalar", "pandas.Series", "torch.nn.Module"]
+ARRAYS += ["pyarrow.Scalar", "pandas.Series", "torch.nn.Module", "polars.Series"]
 WRITERS = [
     *(
         "pymongo.collection.Collection",
@@ -21,6 +21,7 @@ WRITERS = [
 STANDARD_TYPES = [
     *(f"builtins.{name}" for name in ["bytes", "dict", "int", "list", "set", "str"]),
     *("io.BytesIO", "queue.Queue", "struct.Struct", "google.protobuf.message.Message"),
+    "multiprocessing.context.BaseContext",
 ]
 # Not to be had here: CuPy needs a GPU, flax.nnx imports only beside some releases of JAX, three names
 # are of older releases, and the rest are tokenizers' methods.

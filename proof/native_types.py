@@ -52,6 +52,8 @@ FOREIGN = [
     "__half",
     "__nv_bfloat16",
     "nv_bfloat16",
+    *("cl_short", "cl_int", "cl_uint", "cl_long", "cl_ulong", "GLint", "GLuint", "GLsizei"),
+    *("jint", "jsize", "jlong", "npy_intp", "uInt", "VkDeviceSize"),
     "f16",
     "bf16",
 ]

@@ -18,6 +18,7 @@ from verdicts import Verdict
 IMPORTS = """\
 import array, ctypes, itertools, multiprocessing, torch, pandas as pd
 import jax, jax.numpy as jnp, numpy as np, pyarrow as pa, pyarrow.compute as pc, tensorflow as tf
+import keras, mlx.core as mx, polars as pl
 """
 INTEGERS = ["int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"]
 DTYPES = [*INTEGERS, "float16", "bfloat16", "float32", "float64"]
@@ -28,6 +29,8 @@ MAKERS = {
     "jnp": "jnp.array({}, dtype=jnp.{})",
     "tf": "tf.constant({}, dtype=tf.{})",
     "pa": "pa.array({}, type=pa.{}())",
+    "mx": "mx.array({}, dtype=mx.{})",
+    "keras.ops": "keras.ops.array({}, dtype='{}')",
 }
 
 
@@ -99,6 +102,18 @@ def pandas() -> Iterator[str]:
     yield "pd.util.hash_array(np.arange(2))"
 
 
+def polars() -> Iterator[str]:
+    for dtype in INTEGERS:
+        spelled = "pl." + dtype.capitalize().replace("Ui", "UI")
+        series = f"pl.Series([1], dtype={spelled})"
+        yield from (
+            series,
+            f"pl.Series([1]).cast({spelled})",
+            f"{series}.cum_sum()",
+            f"{series} * 2",
+        )
+
+
 def standard_library() -> Iterator[str]:
     for code in array.typecodes:
         yield f"array.array('{code}', [1])"
@@ -114,7 +129,7 @@ def dtype_of(value: Any) -> str | None:
         kind = "float" if code in "fd" else "uint" if code.isupper() else "int"
         return f"{kind}{view.itemsize * 8}"
     dtype = value.dtype if hasattr(value, "dtype") else value.type
-    name = str(getattr(dtype, "name", dtype)).removeprefix("torch.")
+    name = str(getattr(dtype, "name", dtype)).rpartition(".")[2]
     name = name.lower().removesuffix("[pyarrow]")
     name = {"halffloat": "float16", "float": "float32", "double": "float64"}.get(name, name)
     return name if re.fullmatch(r"(u?int|b?float)\d+", name) else None
@@ -153,6 +168,7 @@ def compare(widthlint: Widthlint) -> Iterator[Verdict]:
 
     yield judge("array, ctypes and multiprocessing", standard_library())
     yield judge("pandas", pandas())
+    yield judge("polars", polars())
     for module, jax_x64 in [*((module, False) for module in MAKERS), ("jnp", True)]:
         groups = [spellings, defaults, operations] + [promotions] * (module != "pa")
         for group in groups:

@@ -35,6 +35,14 @@ fn check(facts: &Facts) -> Vec<Finding> {
 }
 
 fn report(size: &Hazard) -> Finding {
+    if size.shows("arrow-offsets").is_some() {
+        let message = format!(
+            "this Arrow type has 32-bit offsets, so the values of one array end at {}",
+            size.limit()
+        );
+        return finding(size, message)
+            .help("use the large variant of the type, or keep each array to a batch");
+    }
     let verb = if size.step == Step::Narrowing { "narrowed to" } else { "kept in" };
     finding(size, format!("{} is {verb} {}", described(size), breaking(size)))
         .help(format!("{}, or check the size before it is narrowed", widening_help(size)))

@@ -29,6 +29,13 @@ pub fn described(hazard: &Hazard) -> String {
 pub fn breaking(hazard: &Hazard) -> String {
     let storage = &hazard.storage;
     let verb = if storage.width.is_float() { "stops counting" } else { "overflows" };
+    if hazard.shows("borrowed-dtype").is_some() {
+        return format!(
+            "another array's dtype, which {verb} at {} if that is {}",
+            hazard.limit(),
+            storage.type_name
+        );
+    }
     let unwritten = if storage.is_unwritten { " (the default dtype)" } else { "" };
     format!(
         "{}{unwritten}, which {verb} at {}{}",

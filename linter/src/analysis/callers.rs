@@ -10,6 +10,7 @@ use super::eval::{Analysis, CallSite, Evaluator, takes};
 use super::query::Query;
 use super::resolve::{File, Found};
 use crate::ir::{Body, Function, FunctionRole, Kind};
+use crate::library::calls::only_wraps;
 use crate::library::vocabulary::Wording;
 use crate::library::words::last_segment;
 
@@ -116,6 +117,14 @@ impl<'q, 'a> Callers<'q, 'a> {
         users
     }
 
+    /// Whether the checked file is an example or a vendored copy.
+    pub fn is_aside(&self) -> bool {
+        matches!(
+            self.query.imports.standing(self.query.resolver.checked.path),
+            Standing::Example | Standing::Vendored
+        )
+    }
+
     /// Whether users can get there. What is in doubt is reachable.
     pub fn is_reachable(&self, function: &'a Function) -> bool {
         self.is_reachable_besides(function, &mut FxHashSet::default())
@@ -127,9 +136,9 @@ impl<'q, 'a> Callers<'q, 'a> {
         // A kernel runs only if some host code launches it.
         let needs_launch =
             !query.dialect.infers_from_use && (query.is_kernel(found) || query.is_triton(found));
-        let is_registered = query.dialect.is_dynamic && !function.attributes.is_empty();
-        let is_offered = function.is_public
-            || is_registered
+        let is_offered = (function.is_public
+            && (function.owner.is_some() || !query.imports.is_hidden()))
+            || self.is_registered(function)
             || function.role == FunctionRole::Script
             || is_header(file) && query.dialect.has_overloads;
         if !seen.insert(function) {
@@ -149,8 +158,7 @@ impl<'q, 'a> Callers<'q, 'a> {
     fn is_used_besides(&self, function: &'a Function, seen: &mut FxHashSet<Key>) -> bool {
         let (query, file) = (self.query, self.query.resolver.checked);
         let found = Found { file, item: function };
-        let is_registered =
-            query.dialect.is_dynamic && !function.attributes.is_empty() && !query.is_triton(found);
+        let is_registered = self.is_registered(function) && !query.is_triton(found);
         if !seen.insert(function) || Wording::of(&function.name).is_scaffold() {
             return false;
         }
@@ -166,6 +174,11 @@ impl<'q, 'a> Callers<'q, 'a> {
             return true;
         }
         self.has_live_user(function, |user| self.is_used_besides(user, seen))
+    }
+
+    /// A Python decorator may hand the function to anyone.
+    fn is_registered(&self, function: &Function) -> bool {
+        self.query.dialect.is_dynamic && !function.attributes.iter().all(|it| only_wraps(it))
     }
 
     /// Users out of sight or in other files count. `is_live` decides for those in the checked file.

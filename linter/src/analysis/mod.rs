@@ -56,6 +56,9 @@ pub(crate) trait Imports {
 
     fn standing(&self, path: &Path) -> Standing;
 
+    /// Whether the checked file is, or lies in, a Python module whose name says that it is private.
+    fn is_hidden(&self) -> bool;
+
     /// That of the checked file's package, where a manifest gives it.
     fn rust_edition(&self) -> Option<u16>;
 }

@@ -1,6 +1,6 @@
 //! The analysis of one file: what it has worked out so far, of that file and of others.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -12,7 +12,7 @@ use super::value::Value;
 use super::{Assumptions, Imports, Subject};
 use crate::Language;
 use crate::domain::Given;
-use crate::ir::{Body, Function, FunctionRole};
+use crate::ir::{Body, Field, Function, FunctionRole, Record};
 use crate::library::dialect::Dialect;
 use crate::library::kernels;
 
@@ -34,10 +34,14 @@ pub(crate) struct Query<'a> {
     pub fix_effort: Effort,
     /// Python attributes by class and name, as far as the file has assigned them.
     pub attributes: RefCell<FxHashMap<(&'a str, &'a str), Value<'a>>>,
+    /// The dtypes that the file has declared for the columns of its tables and records.
+    pub columns: RefCell<FxHashMap<&'a str, Value<'a>>>,
     analyses: RefCell<FxHashMap<*const Function, Rc<Analysis<'a>>>>,
     /// By the nesting too, since that may cut a value short.
     initializers: RefCell<FxHashMap<(*const Body, u8), Value<'a>>>,
     nesting: Cell<u8>,
+    /// The checked file's fields by name. `None` where two have one name.
+    fields: OnceCell<FxHashMap<&'a str, Option<(&'a Record, &'a Field)>>>,
 }
 
 impl<'a> Query<'a> {
@@ -55,9 +59,11 @@ impl<'a> Query<'a> {
 
             fix_effort: Effort::new(subject.module),
             attributes: RefCell::default(),
+            columns: RefCell::default(),
             analyses: RefCell::default(),
             initializers: RefCell::default(),
             nesting: Cell::new(0),
+            fields: OnceCell::new(),
         }
     }
 
@@ -80,6 +86,25 @@ impl<'a> Query<'a> {
         let analysis = Rc::new(Evaluator::analyse(self, function, body, None));
         self.analyses.borrow_mut().insert(key, analysis.clone());
         Some(analysis)
+    }
+
+    /// The checked file's only field of this name.
+    pub fn only_field(&self, name: &str) -> Option<(Found<'a, Record>, &'a Field)> {
+        let file = self.resolver.checked;
+        let fields = self.fields.get_or_init(|| {
+            let mut fields = FxHashMap::<_, Option<_>>::default();
+            for record in &file.module.records {
+                for field in &record.fields {
+                    fields
+                        .entry(field.name.as_str())
+                        .and_modify(|known| *known = None)
+                        .or_insert(Some((record, field)));
+                }
+            }
+            fields
+        });
+        let (item, field) = (*fields.get(name)?)?;
+        Some((Found { file, item }, field))
     }
 
     /// The value of a constant's initialiser, or of a default.

@@ -93,7 +93,7 @@ impl<'a> File<'a> {
         self.definitions(name, None).next().is_some()
     }
 
-    fn definitions(
+    pub fn definitions(
         &'a self,
         name: &str,
         owner: Option<&str>,

@@ -2,7 +2,7 @@
 
 use super::Facts;
 use super::hazard::{Evidence, Formula, HazardKind};
-use super::waits::signs::Sign;
+
 use crate::Span;
 use crate::report::{Confidence, Place};
 
@@ -55,10 +55,12 @@ impl HazardKind {
 impl Facts<'_> {
     /// That of the site from which a rule made its finding at `span`. `None` if it is not ranked.
     pub(super) fn support(&self, rule: &str, span: Span) -> Option<Support> {
-        let signs = match rule {
-            "unbounded-spin" => &self.spins.get()?.iter().find(|it| it.site.span == span)?.signs,
+        let evidence = match rule {
+            "unbounded-spin" => {
+                self.spins.get()?.iter().find(|it| it.site.span == span)?.evidence()
+            }
             "unchecked-atomic" => {
-                &self.misuses.get()?.iter().find(|it| it.site.span == span)?.signs
+                self.misuses.get()?.iter().find(|it| it.site.span == span)?.evidence()
             }
             _ => {
                 let hazards = self.hazards.get()?;
@@ -69,6 +71,6 @@ impl Facts<'_> {
                 return Some(Support { size, evidence: hazard.evidence.clone() });
             }
         };
-        Some(Support { size: None, evidence: signs.iter().copied().map(Sign::evidence).collect() })
+        Some(Support { size: None, evidence })
     }
 }

@@ -127,11 +127,13 @@ impl<'a> Query<'a> {
         if self.language == Language::Python && !file.defines(name) {
             return Value::of(Form::Named(args));
         }
-        let members = match (self.language, name.strip_prefix("Self.")) {
+        let mut members = match (self.language, name.strip_prefix("Self.")) {
             (Language::Cpp, _) => self.own_members(file, owner, name),
             (_, Some(member)) => self.own_members(file, owner, member),
             _ => Vec::new(),
         };
+        // A constructor has the name of its class.
+        members.retain(|it| !matches!(it, Definition::Function(_)));
         let definitions =
             if members.is_empty() { self.resolver.lookup(file, name) } else { &members };
         let mut candidates = definitions.iter().filter_map(|definition| match *definition {

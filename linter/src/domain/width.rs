@@ -103,6 +103,8 @@ pub(crate) enum Doubt {
     Operand,
     /// Its type is a parameter that the caller picks.
     Generic,
+    /// It has the dtype of another array.
+    Borrowed,
     /// It is narrow only where NumPy's default integer is.
     Platform,
     /// A test or a flag picks the wide type where it is needed.

@@ -54,6 +54,8 @@ pub(crate) enum Operation {
     AddInPlace,
     StoreInPlace,
     ToNumPy,
+    /// Counts the elements, in int32 in TensorFlow.
+    Size,
     /// The limits of a dtype.
     Info,
     /// Looks rows up by the ids among its operands.
@@ -67,14 +69,15 @@ pub(crate) const DATA_KEYWORDS: &[&str] = &["object", "data", "a", "input", "x",
 
 pub(crate) const FUNCTIONS: Table<Operation> = &[
     (
-        "tensor as_tensor from_numpy array asarray asanyarray ascontiguousarray fromiter constant convert_to_tensor \
+        "tensor as_tensor from_numpy array asarray asanyarray ascontiguousarray require fromiter constant convert_to_tensor \
       Variable device_put scalar Series Index Param BatchStat",
         FromData,
     ),
     ("zeros ones empty", FromShape),
     ("full fill", Filled),
     ("zeros_like ones_like empty_like full_like", Like),
-    ("frombuffer fromfile memmap", FromStorage),
+    ("frombuffer fromfile memmap ndarray", FromStorage),
+    ("size", Size),
     ("arange randperm", Arange),
     ("product", Product),
     ("cast convert_element_type", Convert),
@@ -90,11 +93,12 @@ pub(crate) const FUNCTIONS: Table<Operation> = &[
     ("where", Where),
     ("cat concat concatenate stack hstack vstack dstack column_stack", Concatenate),
     ("iinfo", Info),
+    ("add_n", Sum),
     ("embedding embedding_bag embedding_lookup", Lookup),
 ];
 
 pub(super) const METHODS: Table<Operation> = &[
-    ("to astype type cast view to_numpy", Convert),
+    ("to astype type type_as cast view to_numpy", Convert),
     ("new_tensor new_zeros new_ones new_empty new_full", New),
     ("int", ConvertTo(Signed(32), "long")),
     ("short", ConvertTo(Signed(16), "long")),
@@ -107,7 +111,7 @@ pub(super) const METHODS: Table<Operation> = &[
     ("double", ConvertTo(Float(64), "")),
     ("cpu cuda detach contiguous pin_memory share_memory_", Keep),
     ("expand", Spread),
-    ("add_ assign_add", AddInPlace),
+    ("add_ assign_add index_add_ scatter_add_", AddInPlace),
     ("fill_ copy_ assign", StoreInPlace),
     ("numpy", ToNumPy),
 ];
@@ -119,8 +123,8 @@ const BOTH: Table<Operation> = &[
     ("masked_fill masked_fill_", Blend),
     ("clamp clip", Clamp),
     ("sum reduce_sum", Sum),
-    ("cumsum cumsum_ cumulative_sum", RunningSum),
-    ("prod reduce_prod", Product),
+    ("cumsum cumsum_ cumulative_sum cum_sum", RunningSum),
+    ("prod cumprod reduce_prod", Product),
     ("argmax argmin", Numbering(Measure::ClassId)),
     ("bincount", Tally),
 ];
@@ -151,6 +155,10 @@ pub(crate) const SCHEMA_MAKERS: &[&str] =
 /// Context managers under which torch multiplies matrices in half precision.
 pub(crate) const AUTOCASTS: &[&str] =
     &["torch.autocast", "torch.amp.autocast", "torch.cuda.amp.autocast", "torch.cpu.amp.autocast"];
+/// Words in the names of tensors that keep their dtype when a model is cast.
+pub(crate) const INTEGER_TENSORS: &str = "id ids idx index indices len lens length lengths seqlens offsets position positions tokens mask";
+/// Dtypes that have 32 bits on Windows before NumPy 2.
+pub(crate) const PLATFORM_INTEGERS: &[&str] = &["int", "numpy.int"];
 pub(crate) const MATRIX_PRODUCTS: &[&str] = &["matmul", "mm", "bmm"];
 /// Methods that make the next state of a flax or JAX program from keywords.
 pub(crate) const STATE_MAKERS: &[&str] = &["create", "replace", "_replace", "apply_gradients"];
@@ -171,6 +179,11 @@ pub(crate) fn holds_positions(name: &str) -> bool {
 /// Whether an argument of this name, of which nothing else is known, is taken for a dtype.
 pub(crate) fn may_name_dtype(name: &str) -> bool {
     super::words::mentions(name, "dtype")
+}
+
+/// Whether a call of this name, of code out of sight, makes an array in a dtype that it is handed.
+pub(crate) fn makes_array(name: &str) -> bool {
+    super::words::mentions(name, "dataset variable array memmap value")
 }
 
 /// The dtype that a library gives to Python floats, or to Python ints.
@@ -204,6 +217,8 @@ pub(crate) fn reduction_dtype(
 ) -> Width {
     let widened = match (library, name) {
         _ if !element.is_narrow() => element,
+        (_, "cum_sum") if element.bits() == 32 => element,
+        (_, "cum_sum") => Signed(64),
         (_, "cumsum_")
         | (Some(Library::Jax), "cumsum")
         | (Some(Library::Arrow), "cumulative_sum")

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::words::{last_segment, last_two, mentions};
 use super::{Table, by_name};
 use crate::Language;
-use crate::domain::Measure;
+use crate::domain::{Measure, Width};
 use crate::ir::Name;
 
 /// A method's receiver counts as its first operand.
@@ -40,6 +40,7 @@ pub(crate) enum Behaviour {
     /// Divides, rounding either way.
     Divide,
     RoundUp,
+    Power,
     /// Checked, saturating or deliberately wrapping arithmetic.
     CheckedArithmetic,
     CheckedConversion,
@@ -54,6 +55,8 @@ pub(crate) enum Behaviour {
     Product,
     /// `fold(items, start, closure)`.
     Fold,
+    /// `scan(items, start, closure)`.
+    Scan,
     /// Combines the elements into one of the same type.
     Reduce,
     /// Adds up a range, from the operand at this position: `accumulate(first, last, start)`.
@@ -100,6 +103,12 @@ pub(crate) enum Behaviour {
     Tokenizes,
     /// Writes a number as its bytes.
     WritesRaw,
+    /// Narrows a number to this width, for a file or a message.
+    WritesIn(Width),
+    /// Reads an `int` from a text.
+    ParsesInt,
+    /// Makes an Arrow array whose offsets have 32 bits, and count this.
+    KeepsOffsets(Measure),
     /// `value.to_bytes(length)`.
     ToBytes,
     /// Its values start at this operand.
@@ -151,7 +160,7 @@ use Behaviour::*;
 
 impl Behaviour {
     pub fn runs_closures(self) -> bool {
-        matches!(self, Map | FlatMap | Inspect | Fold | Reduce)
+        matches!(self, Map | FlatMap | Inspect | Fold | Scan | Reduce)
     }
 
     pub fn measures(self) -> bool {
@@ -192,6 +201,7 @@ const RUST_METHODS: Table<Behaviour> = &[
     ("max", Max),
     ("clamp", Clamp),
     ("div_ceil div_euclid", Divide),
+    ("pow", Power),
     ("next_multiple_of next_power_of_two", RoundUp),
     (
         "checked_add checked_sub checked_mul saturating_add saturating_sub saturating_mul wrapping_add wrapping_sub \
@@ -202,7 +212,8 @@ const RUST_METHODS: Table<Behaviour> = &[
     ("into", Into),
     ("sum", Sum),
     ("product", Product),
-    ("fold", Fold),
+    ("fold try_fold", Fold),
+    ("scan", Scan),
     ("reduce try_reduce", Reduce),
     ("fetch_add", AtomicAdd),
     ("store", AtomicStore),
@@ -245,11 +256,16 @@ const RUST_FUNCTIONS: Table<Behaviour> = &[
     ("fs.metadata", Stats),
     ("fs.read bincode.serialize serde_json.to_vec", Encodes),
     ("Atomic.new", NewAtomic),
+    (
+        "StringBuilder.new StringBuilder.with_capacity BinaryBuilder.new BinaryBuilder.with_capacity",
+        KeepsOffsets(Measure::Bytes),
+    ),
+    ("ListBuilder.new ListBuilder.with_capacity", KeepsOffsets(Measure::Elements)),
 ];
 
 const CPP_METHODS: Table<Behaviour> = &[
     ("contiguous clone value get begin cbegin end cend data flatten view reshape", Same),
-    ("at front back load", Element),
+    ("at front back top load", Element),
     ("length", Length),
     ("size sizes dim_size", Extent),
     ("stride strides", Stride),
@@ -260,16 +276,16 @@ const CPP_METHODS: Table<Behaviour> = &[
     ("fetch_add", AtomicAdd),
     ("store", AtomicStore),
     ("push_back emplace_back", Push),
+    ("ParseFromArray SerializeToArray", TakesInts(&[2])),
     ("reserve resize assign seekg seekp", TakesLength),
     ("data_ptr mutable_data_ptr const_data_ptr", DataPointer),
 ];
 
 const CPP_FUNCTIONS: Table<Behaviour> = &[
-    (
-        "std.move std.forward std.abs __ldg __ldcs __ldcg  __shfl __builtin_amdgcn_readfirstlane likely unlikely",
-        Same,
-    ),
+    ("std.move std.forward std.abs __shfl __builtin_amdgcn_readfirstlane likely unlikely", Same),
     ("ftell ftello lseek file_size ggml_nbytes", Measures(Measure::Bytes)),
+    ("__ldg __ldcs __ldcg __ldca __ldlu __ldcv", Element),
+    ("atoi stoi", ParsesInt),
     ("ggml_nelements", Measures(Measure::Elements)),
     ("canUse32BitIndexMath", TestsSize),
     ("dim3", Grid),
@@ -315,7 +331,21 @@ const CPP_FUNCTIONS: Table<Behaviour> = &[
       hipMemcpy hipMemcpyAsync hipMemset hipMemsetAsync",
         TakesBytes,
     ),
-    ("fwrite htonl htons htole32 htobe32", WritesRaw),
+    ("fwrite", WritesRaw),
+    ("htonl htole32 htobe32", WritesIn(Width::U32)),
+    ("htons htole16 htobe16", WritesIn(Width::Unsigned(16))),
+    (
+        "LZ4_compress_default LZ4_compress_fast LZ4_compress_HC LZ4_decompress_safe",
+        TakesInts(&[2, 3]),
+    ),
+    (
+        "LZ4_compressBound cblas_sdot cblas_saxpy cblas_sscal cblas_scopy cblas_ddot cblas_daxpy cblas_dscal cblas_dcopy",
+        TakesInts(&[0]),
+    ),
+    (
+        "cublasSdot cublasSaxpy cublasSscal cublasScopy cublasSnrm2 ArrayInputStream CodedInputStream",
+        TakesInts(&[1]),
+    ),
 ];
 
 pub(super) const PYTHON_METHODS: Table<Behaviour> = &[
@@ -340,6 +370,7 @@ pub(super) const PYTHON_METHODS: Table<Behaviour> = &[
     ("pack_into", Pack(3)),
     ("unpack unpack_from", Unpack),
     ("format", Same),
+    ("Value RawValue Array RawArray", TypeCoded),
 ];
 
 pub(super) const PYTHON_FUNCTIONS: Table<Behaviour> = &[
@@ -372,7 +403,13 @@ pub(super) const PYTHON_FUNCTIONS: Table<Behaviour> = &[
     ("range", Range),
     ("bytes bytearray zlib.compress gzip.compress msgpack.packb", Encodes),
     ("int", PlainInt),
-    ("scipy.ndimage.label skimage.measure.label skimage.segmentation.watershed", NumbersObjects),
+    ("pyarrow.string pyarrow.utf8 pyarrow.binary", KeepsOffsets(Measure::Bytes)),
+    (
+        "scipy.ndimage.label scipy.sparse.csgraph.connected_components skimage.measure.label skimage.morphology.label \
+      skimage.segmentation.watershed skimage.segmentation.slic skimage.segmentation.felzenszwalb \
+      skimage.segmentation.quickshift",
+        NumbersObjects,
+    ),
     ("struct.pack", Pack(1)),
     ("struct.pack_into", Pack(3)),
     ("struct.unpack struct.unpack_from", Unpack),
@@ -419,6 +456,12 @@ pub(crate) const STATE_REGISTRARS: &[&str] = &["register_buffer", "add_state"];
 pub(crate) fn is_serialized(attributes: &[Name]) -> bool {
     let writers = ["Serialize", "Deserialize", "Message", "Encode", "BorshSerialize", "Archive"];
     attributes.iter().any(|attribute| writers.contains(&last_segment(attribute)))
+}
+
+/// Whether a decorator is known to return its function to the module alone.
+pub(crate) fn only_wraps(decorator: &str) -> bool {
+    ["no_grad", "inference_mode", "compile", "cache", "lru_cache"]
+        .contains(&last_segment(decorator))
 }
 
 /// Whether a record of this name is part of a file or a message.

@@ -35,14 +35,17 @@ const RUST: Table<Width> = &[
 /// `long` as on Linux and macOS. `unsigned` is stripped before the look-up.
 const CPP: Table<Width> = &[
     ("char int8_t", Signed(8)),
-    ("short int16_t", Signed(16)),
-    ("int int32_t int32 atomic_int", Signed(32)),
-    ("long int64_t int64 off_t streamoff streamsize INT64 atomic_long", Signed(64)),
+    ("short int16_t cl_short", Signed(16)),
+    ("int int32_t int32 atomic_int cl_int jint jsize GLint GLsizei", Signed(32)),
+    (
+        "long int64_t int64 off_t streamoff streamsize INT64 atomic_long cl_long jlong npy_intp",
+        Signed(64),
+    ),
     ("ssize_t ptrdiff_t intptr_t Py_ssize_t", Signed(POINTER)),
     ("uint8_t uint8 uchar byte", Unsigned(8)),
     ("uint16_t uint16 ushort", Unsigned(16)),
-    ("uint32_t uint32 uint UINT DWORD atomic_uint", Unsigned(32)),
-    ("uint64_t uint64 ulong UINT64", Unsigned(64)),
+    ("uint32_t uint32 uint UINT DWORD atomic_uint cl_uint uInt GLuint", Unsigned(32)),
+    ("uint64_t uint64 ulong UINT64 cl_ulong VkDeviceSize", Unsigned(64)),
     ("size_t uintptr_t SIZE_T", Unsigned(POINTER)),
     ("half __half", Float(16)),
     ("__nv_bfloat16 nv_bfloat16", BFloat16),
@@ -102,7 +105,7 @@ const CONTAINERS: Table<Container> = &[
         Container::Wrapper,
     ),
     (
-        "Vec VecDeque SmallVec HashSet BTreeSet Iterator IntoIterator ExactSizeIterator Stream Range vector array deque span \
+        "Vec VecDeque SmallVec HashSet BTreeSet Iterator IntoIterator ExactSizeIterator Stream Range vector array deque stack queue span \
       ArrayRef SmallVector list List Sequence Iterable set Set",
         Container::Sequence,
     ),
@@ -127,6 +130,9 @@ pub(super) const MODULES: Table<Library> = &[
     ("jax jax.numpy jax.lax flax.nnx", Library::Jax),
     ("tensorflow tensorflow.math tensorflow.dtypes tensorflow.nn", Library::TensorFlow),
     ("pyarrow pyarrow.compute", Library::Arrow),
+    // These follow the rules of the library that they are listed as, in all that the tables hold.
+    ("mlx.core keras.ops", Library::TensorFlow),
+    ("polars", Library::Arrow),
     ("triton.language triton.experimental.gluon.language", Library::Triton),
     ("ctypes", Library::Standard),
 ];
@@ -176,6 +182,8 @@ pub(crate) fn dtype(library: Option<Library>, name: &str) -> Option<Width> {
     match (library, name) {
         (Some(Library::Torch), "int") => Some(Signed(32)),
         (Some(Library::Torch), "float") => Some(Float(32)),
+        // Polars writes `UInt16`.
+        (Some(Library::Arrow), _) if name.starts_with(char::is_uppercase) => dtype_of_text(name),
         (Some(Library::NumPy), _) if name.ends_with("Dtype") => {
             dtype_of_text(name.trim_end_matches("Dtype"))
         }
@@ -199,6 +207,15 @@ pub(crate) fn is_other_dtype(path: &str) -> bool {
     ["bool", "complex", "cfloat", "cdouble", "float8", "float4"]
         .iter()
         .any(|it| name.starts_with(it))
+}
+
+/// Whether a file uses the library itself, and not one that is listed as it.
+pub(crate) fn is_named_in(library: Library, text: &str) -> bool {
+    match library {
+        Library::TensorFlow => text.contains("tensorflow"),
+        Library::Arrow => text.contains("pyarrow"),
+        _ => true,
+    }
 }
 
 /// The width as the language spells it.

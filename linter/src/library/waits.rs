@@ -129,7 +129,7 @@ const RUST: Table<Effect> = &[
     ("drop", Effect::Inert),
     ("error!", Effect::Log),
     (
-        "get clone as_ref as_mut deref borrow into from matches! black_box add offset contains \
+        "get clone as_ref as_mut deref borrow into from matches! addr_of! addr_of_mut! cast as_ptr black_box add offset contains \
          wrapping_add wrapping_sub saturating_add saturating_sub saturating_mul duration_since \
          from_secs from_millis from_micros from_nanos as_secs as_millis as_micros as_nanos \
          as_secs_f32 as_secs_f64 iter iter_mut enumerate all any kind raw_os_error",
@@ -137,7 +137,7 @@ const RUST: Table<Effect> = &[
     ),
     ("Ok Some", Effect::Wrap(true)),
     ("Err", Effect::Wrap(false)),
-    ("is_ok is_some ok likely unlikely", Effect::Same),
+    ("is_ok is_some ok transpose likely unlikely", Effect::Same),
     ("is_err is_none", Effect::Opposite),
     ("unwrap expect", Effect::Require),
 ];
@@ -151,7 +151,8 @@ pub(super) const PYTHON: Table<Effect> = &[
         Effect::TryTransfer(Failure::Raises),
     ),
     (
-        "is_set is_alive done ready locked query is_completed exists isfile isdir is_file is_dir full",
+        "is_set is_alive done ready locked query is_completed exists isfile isdir is_file is_dir full \
+         iprobe Iprobe Test",
         Effect::Status,
     ),
     ("empty", Effect::IsEmpty),
@@ -219,7 +220,7 @@ const CPP: Table<Effect> = &[
         Effect::Status,
     ),
     (
-        "MPI_Test MPI_Testall MPI_Testany MPI_Iprobe ncclCommGetAsyncError isCompleted use_count \
+        "MPI_Test MPI_Testall MPI_Testany MPI_Iprobe ncclCommGetAsyncError vkGetFenceStatus vkGetEventStatus zeEventQueryStatus isCompleted use_count \
          exists",
         Effect::Status,
     ),
@@ -387,11 +388,14 @@ pub(crate) fn effect_of_assembly(template: &str) -> Option<Effect> {
 
 /// Words of names and flags.
 pub(crate) const TIME_WORDS: &str = "clock time timer now elapsed deadline timeout timed expired";
-pub(crate) const ABORT_WORDS: &str = "abort aborted cancel cancelled canceled error failed poisoned stop exit quit kill shutdown terminate terminated";
+pub(crate) const ABORT_WORDS: &str = "abort aborted cancel cancelled canceled error failed poisoned stop exit quit kill shutdown terminate terminated halt";
 pub(crate) const STOP_WORDS: &str =
     "stopped stopping done running run alive active closed interrupted";
+/// Calls that ask a task whether it has finished.
+pub(crate) const TASK_WORDS: &str = "done finished completed ready alive wait query test";
 pub(crate) const HOLD_WORDS: &str = "paused suspended";
-pub(crate) const TALLY_WORDS: &str = "spin spins retry retries tries attempts polls waits idle";
+pub(crate) const TALLY_WORDS: &str =
+    "spin spins retry retries tries attempts polls waits idle stalls";
 pub(crate) const QUEUE_WORDS: &str =
     "queue q inbox mailbox ring channel injector backlog tasks jobs requests";
 pub(crate) const LOCK_WORDS: &str = "lock locks locked mutex spinlock latch";

@@ -16,6 +16,7 @@ const EXAMPLE_FOLDERS: &[&str] =
     &["cookbook", "demo", "demos", "example", "examples", "samples", "tutorial", "tutorials"];
 const VENDORED_FOLDERS: &[&str] = &[
     "3rdparty",
+    "dependencies",
     "deps",
     "extern",
     "external",
@@ -88,8 +89,10 @@ impl Project {
         let is_under = |kinds: &[&str]| names.iter().any(|name| kinds.contains(&name.as_str()));
         if is_under(VENDORED_FOLDERS) {
             Standing::Vendored
-        // Deeper down, `sample` is where a model's tokens are sampled.
-        } else if is_under(EXAMPLE_FOLDERS) || names.first().is_some_and(|name| name == "sample") {
+        // Deeper down, `sample` is where a model's tokens are sampled, and `dev` is for a device.
+        } else if is_under(EXAMPLE_FOLDERS)
+            || names.first().is_some_and(|name| name == "sample" || name == "dev")
+        {
             Standing::Example
         } else {
             Standing::Product

@@ -52,6 +52,8 @@ impl Sinks {
     pub const SIGNED: Self = Self(1 << 27);
     /// It is the type that an alias stands for.
     pub const ALIAS: Self = Self(1 << 24);
+    /// It stands for the offsets of an Arrow array of texts or lists.
+    pub const OFFSETS: Self = Self(1 << 25);
     /// It is part of the addresses of a whole tile.
     pub const TILE: Self = Self(1 << 23);
     /// It is tested against a limit that 32 bits do not reach.

@@ -114,6 +114,8 @@ impl<'a> Evaluator<'_, 'a> {
         } else {
             typed
         };
+        let typed =
+            if op == Mul && !is_float { self.beside_unknown(typed, &left, &right) } else { typed };
         // What Rust does with a product of unknown type may tell that type.
         let is_open = self.dialect.infers_from_use
             && op == Mul
@@ -239,6 +241,21 @@ impl<'a> Evaluator<'_, 'a> {
             decided: decider.and_then(|side| side.decided),
             library,
             ..Value::unknown()
+        }
+    }
+
+    /// A factor of unknown type is mostly a Python int, which leaves an array in its dtype.
+    fn beside_unknown(&self, typed: Value<'a>, left: &Value<'a>, right: &Value<'a>) -> Value<'a> {
+        let keeps_dtype = |(array, factor): &(&Value, &Value)| {
+            array.library.is_some_and(|it| it != Library::Standard)
+                && array.width.is_some_and(|it| it.is_narrow() && it.bits() > 8)
+                && factor.width.is_none()
+        };
+        match [(left, right), (right, left)].into_iter().find(keeps_dtype) {
+            Some((array, _)) if typed.width.is_none() => {
+                Value { doubt: array.doubt.max(Some(Doubt::Operand)), ..typed.typed_as(array) }
+            }
+            _ => typed,
         }
     }
 

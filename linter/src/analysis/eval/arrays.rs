@@ -27,6 +27,10 @@ impl<'a> Evaluator<'_, 'a> {
                 let (library, name) = numbers::library_member(path)?;
                 (Some(library), arrays::function(name)?)
             }
+            // Keras' state is float32 unless it is told otherwise.
+            _ if call.is_method && call.name == "add_weight" => {
+                (Some(Library::TensorFlow), Operation::FromShape)
+            }
             _ if call.is_method && matches!(first.form, Form::Pointer(_)) => return Some(first),
             _ if call.is_method && call.name == "newbyteorder" => return Some(first),
             _ if call.is_method && (first.is_scalar() || matches!(first.form, Form::Truth)) => {
@@ -179,7 +183,18 @@ impl<'a> Evaluator<'_, 'a> {
                 self.sum(call, library, dtype, operation == Operation::RunningSum)
             }
             Operation::Product => self.product(call, library, dtype),
-            Operation::AddInPlace => self.accumulate(call.node, first, call.value(1), first),
+            Operation::AddInPlace => {
+                let amount = call.operands.iter().rfind(|it| it.name.is_none())?;
+                self.accumulate(call.node, first, amount.value, first)
+            }
+            Operation::Size => {
+                let count = self.measure(Measure::Elements, &first);
+                match dtype {
+                    None if library != Some(Library::TensorFlow) => return Some(count),
+                    None => self.in_default(call.node, Library::TensorFlow, Width::I32, count),
+                    Some(_) => typed(self, count),
+                }
+            }
             Operation::StoreInPlace => {
                 self.convert(call.node, call.value(1), first).christen(first.name);
                 first
@@ -202,6 +217,7 @@ impl<'a> Evaluator<'_, 'a> {
         if matches!(operation, Operation::Convert | Operation::ConvertTo(..)) {
             self.note_halved(call.node, first, &result);
         }
+        self.note_open_dtype(call, operation, dtype, &mut result);
         result.trail.unsigned = self.unsigned_tensor(&result);
         if let Some(chosen) = dtype.filter(|it| it.width.is_none()) {
             result.trail.unsigned = chosen.trail.unsigned;
@@ -245,18 +261,21 @@ impl<'a> Evaluator<'_, 'a> {
         library: Option<Library>,
         operation: Operation,
     ) -> Option<Value<'a>> {
-        let keyword =
-            call.keyword("dtype").or(call.keyword("type")).or(call.keyword("target_type"));
+        let keyword = ["dtype", "type", "target_type", "out_type"]
+            .into_iter()
+            .find_map(|it| call.keyword(it));
         let is_dtype = |value: &Value| match value.form {
             Form::Dtype | Form::Symbol("int" | "float") => true,
             Form::Symbol(path) if numbers::is_other_dtype(path) => true,
             _ => arrays::may_name_dtype(value.name),
         };
-        let is_positional = matches!(call.name, "astype" | "cast" | "type" | "to_numpy")
-            || operation == Operation::Dtype
-            || (self.is_device && call.name == "to")
-            || (library != Some(Library::Torch)
-                && matches!(operation, Operation::FromData | Operation::FromShape));
+        let is_positional =
+            matches!(call.name, "astype" | "cast" | "type" | "type_as" | "to_numpy")
+                || operation == Operation::Dtype
+                || (self.is_device && call.name == "to")
+                || (library != Some(Library::Torch)
+                    && !call.is_method
+                    && matches!(operation, Operation::FromData | Operation::FromShape));
         let positional =
             call.operands.iter().skip(usize::from(operation != Operation::Dtype)).find(|operand| {
                 operand.name.is_none() && (is_positional || is_dtype(&operand.value))
@@ -280,11 +299,16 @@ impl<'a> Evaluator<'_, 'a> {
                 let decided = self.written_dtype(self.body.span(operand.node), None);
                 Value { library, decided, ..Value::number(width) }
             }
-            Form::Text(name) if let Some(width) = numbers::dtype_of_text(name) => Value {
-                library: library.or(Some(Library::NumPy)),
-                decided: self.written_dtype(self.body.span(operand.node), None),
-                ..Value::number(width)
-            },
+            _ if let Some(spelled) = self.spelled_dtype(self.body.span(operand.node), value) => {
+                Value { form: Form::Scalar, library: library.or(spelled.library), ..spelled }
+            }
+            Form::Symbol(path)
+                if let Some((_, name)) = numbers::library_member(path)
+                    && let Some(Operation::ConvertTo(width, _)) = arrays::function(name) =>
+            {
+                let decided = self.written_dtype(self.body.span(operand.node), None);
+                Value { library: Some(Library::Torch), decided, ..Value::number(width) }
+            }
             // A kernel's index type is a constant that its host picks.
             _ if self.is_device && value.is_plain() => Value {
                 doubt: Some(Doubt::Dispatch),
@@ -303,11 +327,21 @@ impl<'a> Evaluator<'_, 'a> {
         value: Value<'a>,
     ) -> Value<'a> {
         // TensorFlow goes by the value: int32 where that is enough.
-        let is_small = !is_float && value.core().range.fits(Width::I32.range());
+        let is_small = !is_float && value.core().range.high <= Width::I32.max();
         let width = match library {
             Library::TensorFlow if is_small => Width::I32,
             _ => arrays::default_dtype(library, is_float, self.query.assumptions.jax_x64),
         };
+        self.in_default(node, library, width, value)
+    }
+
+    fn in_default(
+        &mut self,
+        node: NodeId,
+        library: Library,
+        width: Width,
+        value: Value<'a>,
+    ) -> Value<'a> {
         let decided = Decision {
             file: self.file,
             span: self.body.span(node),

@@ -2,7 +2,7 @@
 
 use super::Evaluator;
 use super::calls::Call;
-use crate::analysis::candidates::Sinks;
+use crate::analysis::candidates::{Sinks, Step};
 use crate::analysis::value::{DecidedBy, Form, Trail, Value};
 use crate::domain::size::Shape;
 use crate::domain::{Library, Measure, Range, Width};
@@ -78,6 +78,10 @@ impl<'a> Evaluator<'_, 'a> {
             Behaviour::Max => self.greatest(first, second),
             Behaviour::Clamp => self.least(self.greatest(first, second), call.value(2)),
             Behaviour::Divide => self.divide_up(call),
+            Behaviour::Power if second.range.constant() == Some(2) => {
+                self.arithmetic(call.node, BinaryOp::Mul, first, first)
+            }
+            Behaviour::Power => Value { name: "", ..first.blank() },
             Behaviour::RoundUp => self.rounded_up(call),
             Behaviour::CheckedArithmetic => {
                 let size = Some(query.size(&first)).filter(|_| !first.is_narrow());
@@ -131,6 +135,15 @@ impl<'a> Evaluator<'_, 'a> {
                 first.sink(Sinks::FORMAT);
                 if self.dialect.is_dynamic { query.bytes() } else { Value::unknown() }
             }
+            Behaviour::WritesIn(width) => {
+                let field = self.convert(call.node, first, Value::number(width));
+                field.sink(Sinks::FORMAT);
+                field
+            }
+            Behaviour::ParsesInt => {
+                self.suspect_content(Step::Read, call.node, Value::number(Width::I32))
+            }
+            Behaviour::KeepsOffsets(measure) => self.keep_offsets(call, measure),
             Behaviour::ToBytes => self.int_to_bytes(call),
             Behaviour::Pack(first) => self.pack(call, first),
             Behaviour::TakesInts(positions) => self.pass_ints(call, positions),

@@ -46,21 +46,33 @@ impl<'a> Evaluator<'_, 'a> {
             .filter(|_| is_one)
     }
 
+    pub(super) fn is_on_self(&self, call: &Call<'a>) -> bool {
+        call.positional(0).is_some_and(|it| self.body.kind(it.node).path() == Some("self"))
+    }
+
+    /// What a method call may run. A trait is no record, but its methods are known.
+    pub(super) fn methods(&self, call: &Call<'a>) -> Vec<Definition<'a>> {
+        match call.value(0).core().form {
+            Form::Record(record, _) => self.query.resolver.members(record, call.name),
+            _ if self.owner.is_some() && self.is_on_self(call) => {
+                self.file.definitions(call.name, self.owner).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// Finds what is called among the project's own definitions.
     pub(super) fn call_defined(&mut self, call: &Call<'a>) -> Option<Value<'a>> {
-        let definitions = match (call.target.form, call.value(0).core().form) {
-            (_, Form::Record(record, _)) if call.is_method => {
-                self.query.resolver.members(record, call.name)
-            }
-            _ if call.is_method => return None,
+        let definitions = match call.target.form {
+            _ if call.is_method => self.methods(call),
             _ if let Some(node) = self.own_closure(&call.target) => {
                 return self.call_closure(call, node);
             }
-            (Form::Function(function), _) => vec![Definition::Function(function)],
-            (Form::Record(record, _), _) if self.dialect.is_dynamic => {
+            Form::Function(function) => vec![Definition::Function(function)],
+            Form::Record(record, _) if self.dialect.is_dynamic => {
                 vec![Definition::Record(record)]
             }
-            (Form::Symbol(path), _)
+            Form::Symbol(path)
                 if self.is_device || call.operands.iter().any(|it| matters(&it.value)) =>
             {
                 self.query.resolver.lookup_expanded(self.file, path)
@@ -77,6 +89,23 @@ impl<'a> Evaluator<'_, 'a> {
             self.overload(&definitions, call.operands.len() - usize::from(call.is_method))?;
         self.values[call.callee.index()].form = Form::Function(function);
         Some(self.call_function(call, function))
+    }
+
+    /// The result of a Python property of the checked file.
+    pub(super) fn read_property(
+        &mut self,
+        node: NodeId,
+        record: Found<'a, Record>,
+        receiver: Value<'a>,
+        name: &'a str,
+    ) -> Option<Value<'a>> {
+        let own = record.file.functions(name).filter(|_| self.dialect.is_dynamic);
+        let mut own = own.filter(|it| it.item.owner.as_ref() == Some(&record.item.name));
+        let getter = own.find(|it| it.item.attributes.iter().any(|it| it.ends_with("property")))?;
+        let mut arguments = Arguments::default();
+        arguments.receiver = Some(receiver);
+        let value = self.follow(node, getter, Some(&arguments)).filter(|it| it.is_typed())?;
+        Some(self.named(value, name))
     }
 
     fn call_closure(&mut self, call: &Call<'a>, closure: NodeId) -> Option<Value<'a>> {

@@ -191,7 +191,8 @@ impl<'a> Evaluator<'_, 'a> {
             self.note_size_test(call);
         }
         // What a type's own `len` or `map` means is plain from the name; the rest is the type's affair.
-        let is_own_method = call.is_method && matches!(call.value(0).form, Form::Record(..));
+        let is_own_method = call.is_method
+            && (matches!(call.value(0).form, Form::Record(..)) || self.is_on_self(call));
         let is_plain = behaviour.is_some_and(|it| it.runs_closures() || it.measures());
         if is_own_method
             && !is_plain
@@ -217,9 +218,7 @@ impl<'a> Evaluator<'_, 'a> {
 
     /// The type that a method of a known record says it returns.
     fn declared_result(&self, call: &Call<'a>) -> Option<Value<'a>> {
-        let Form::Record(record, _) = call.value(0).form else { return None };
-        let method = self
-            .overload(&self.query.resolver.members(record, call.name), call.operands.len() - 1)?;
+        let method = self.overload(&self.methods(call), call.operands.len() - 1)?;
         let declared =
             self.query.declared(method.item.returns.as_ref()?, self.context_of(method, &[]));
         Some(self.named(declared, call.name)).filter(|it| it.doubt.is_none())

@@ -57,6 +57,11 @@ impl<'a> Evaluator<'_, 'a> {
                 self.apply(second, &[self.iterated(first)], first);
                 return first;
             }
+            Behaviour::Scan => {
+                let mut state = second.blank();
+                state.trail.is_stored = true;
+                self.apply(call.value(2), &[state, self.iterated(first)], first)
+            }
             Behaviour::Fold => return self.fold(call),
             Behaviour::Reduce => {
                 call.operands

@@ -14,6 +14,7 @@ use crate::analysis::value::{DecidedBy, Form, Value, identify};
 use crate::domain::size::{Origin, Shape};
 use crate::domain::{Doubt, Width};
 use crate::ir::{Function, Param, TypeKind};
+use crate::library::arrays::may_name_dtype;
 
 /// One list of arguments.
 #[derive(Clone, Default)]
@@ -229,7 +230,12 @@ impl<'a> Evaluator<'_, 'a> {
         } else if self.dialect.is_dynamic && given.is_none() {
             let default = param.default.as_ref();
             let default = default.map(|it| self.query.initializer(self.file, self.owner, it));
-            if let Some(dtype) = default.filter(|default| matches!(default.form, Form::Dtype)) {
+            let spelled = |it: Value<'a>| {
+                self.spelled_dtype(param.span, it).filter(|_| may_name_dtype(&param.name))
+            };
+            if let Some(dtype) =
+                default.filter(|it| matches!(it.form, Form::Dtype)).or_else(|| spelled(default?))
+            {
                 declared = Value { doubt: Some(Doubt::Choice), ..dtype };
             }
         }

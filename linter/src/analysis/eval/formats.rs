@@ -4,9 +4,9 @@ use super::Evaluator;
 use super::calls::{Call, Operand};
 use crate::analysis::candidates::{Sinks, Step};
 use crate::analysis::value::{Decision, Form, Value};
-use crate::domain::{Library, Width};
+use crate::domain::{Library, Measure, Width};
 use crate::ir::{Kind, NodeId};
-use crate::library::arrays::{Operation, SCHEMA_MAKERS, may_name_dtype, method};
+use crate::library::arrays::{Operation, SCHEMA_MAKERS, makes_array, may_name_dtype, method};
 use crate::library::numbers;
 use crate::library::struct_format::{self, FormatField};
 use crate::{Language, Span};
@@ -27,14 +27,20 @@ impl<'a> Evaluator<'_, 'a> {
         self.convert(node, value, field).sink(Sinks::FORMAT);
     }
 
-    fn format_fields(&mut self, call: &Call<'a>) -> Option<(Span, Vec<FormatField>)> {
-        let format = call.positional(0)?;
-        let Form::Text(text) = self.forced(format.node, format.value).form else { return None };
-        Some((self.body.span(format.node), struct_format::parse(text)))
+    /// The type of a field, but for its width, and the fields.
+    fn format_fields(&mut self, call: &Call<'a>) -> Option<(Value<'a>, Vec<FormatField>)> {
+        let node = call.positional(0)?.node;
+        let format = self.forced(node, call.value(0));
+        let Form::Text(text) = format.form else { return None };
+        let decided = format.decided.or(self.written_dtype(self.body.span(node), None));
+        Some((
+            Value { library: Some(Library::Standard), decided, ..Value::unknown() },
+            struct_format::parse(text),
+        ))
     }
 
     pub(super) fn pack(&mut self, call: &Call<'a>, first: u8) -> Value<'a> {
-        let Some((span, fields)) = self.format_fields(call) else { return self.query.bytes() };
+        let Some((typed, fields)) = self.format_fields(call) else { return self.query.bytes() };
         let mut operands = call.operands.iter().skip(first.into());
         for field in fields {
             for operand in operands.by_ref().take(field.repeat.unwrap_or(1)) {
@@ -42,7 +48,7 @@ impl<'a> Evaluator<'_, 'a> {
                     self.write_field(
                         operand.node,
                         operand.value,
-                        self.format_type(span, width, None),
+                        Value { width: Some(width), ..typed }.unbounded(),
                     );
                 }
                 if operand.is_spread {
@@ -54,7 +60,7 @@ impl<'a> Evaluator<'_, 'a> {
     }
 
     pub(super) fn unpack(&mut self, call: &Call<'a>) -> Value<'a> {
-        let Some((span, fields)) = self.format_fields(call) else { return Value::unknown() };
+        let Some((typed, fields)) = self.format_fields(call) else { return Value::unknown() };
         let widths = fields
             .iter()
             .map_while(|field| Some(std::iter::repeat_n(field.width, field.repeat?)))
@@ -63,7 +69,8 @@ impl<'a> Evaluator<'_, 'a> {
             .take(32)
             .map(|width| match width {
                 Some(width) => {
-                    let read = self.read_field(call.node, self.format_type(span, width, None));
+                    let read = self
+                        .read_field(call.node, Value { width: Some(width), ..typed }.unbounded());
                     Value { range: read.range, trail: read.trail, ..Value::plain() }
                 }
                 None => Value::unknown(),
@@ -98,14 +105,16 @@ impl<'a> Evaluator<'_, 'a> {
         self.query.bytes()
     }
 
-    /// `write_u32(n)`, `put_i16_le(n)`, `read_u32_vint()`.
+    /// `write_u32(n)`, `put_i16_le(n)`, `read_u32_vint()`, nom's `le_u32(input)`.
     pub(super) fn call_by_width(&mut self, call: &Call<'a>) -> Option<Value<'a>> {
         let mut words = call.name.split('_');
-        let verb = words.next().filter(|verb| matches!(*verb, "write" | "put" | "read" | "get"))?;
+        let verb = words
+            .next()
+            .filter(|verb| matches!(*verb, "write" | "put" | "read" | "get" | "le" | "be"))?;
         let width = words.find_map(|word| {
             numbers::scalar_type(Language::Rust, word, 64).or_else(|| numbers::dtype(None, word))
         })?;
-        if matches!(verb, "read" | "get") {
+        if !matches!(verb, "write" | "put") {
             return Some(self.read_field(call.node, Value::number(width)));
         }
         let Operand { node, value, .. } = *call.operands.last()?;
@@ -167,29 +176,32 @@ impl<'a> Evaluator<'_, 'a> {
         for operand in &call.operands {
             let is_dtype = match operand.name {
                 Some(name) => may_name_dtype(name) || matches!(operand.value.form, Form::Dtype),
-                None => method(call.name) == Some(Operation::Convert),
+                None => method(call.name) == Some(Operation::Convert) || makes_array(call.name),
             };
-            if is_dtype && let Some(dtype) = self.spelled_dtype(operand.node, operand.value) {
+            if is_dtype
+                && let Some(dtype) = self.spelled_dtype(self.body.span(operand.node), operand.value)
+            {
                 self.suspect_content(Step::Blank, operand.node, Value { name: "", ..dtype });
             }
         }
     }
 
     /// A dtype, or the text that stands for one.
-    fn spelled_dtype(&self, node: NodeId, value: Value<'a>) -> Option<Value<'a>> {
+    pub(super) fn spelled_dtype(&self, span: Span, value: Value<'a>) -> Option<Value<'a>> {
         match value.form {
             Form::Dtype => Some(value),
             Form::Text(text) => Some(Value {
                 form: Form::Dtype,
                 library: Some(Library::NumPy),
-                ..self.format_type(self.body.span(node), numbers::dtype_of_text(text)?, None)
+                decided: value.decided.or(self.written_dtype(span, None)),
+                ..Value::number(numbers::dtype_of_text(text)?)
             }),
             _ => None,
         }
     }
 
     fn declare_field(&mut self, name: NodeId, node: NodeId) {
-        let dtype = self.spelled_dtype(node, self.value(node));
+        let dtype = self.spelled_dtype(self.body.span(node), self.value(node));
         let (Form::Text(name), Some(typed)) = (self.value(name).form, dtype) else { return };
         // The type describes bytes that exist elsewhere, so no edit widens it.
         let decided = typed
@@ -197,11 +209,13 @@ impl<'a> Evaluator<'_, 'a> {
             .and_then(|it| self.query.alloc(Decision { widening: None, ..*it }).into());
         let field = Value { name, decided, ..Value::unknown().typed_as(&typed) };
         self.suspect_content(Step::Declaration, node, field.unbounded()).sink(Sinks::FORMAT);
+        self.query.columns.borrow_mut().insert(name, field.unbounded());
     }
 
     /// `array("i", items)`, `Value("i", 0)`, `Value(ctypes.c_int, 0)`.
     pub(super) fn type_coded(&mut self, call: &Call<'a>) -> Value<'a> {
-        let Some(code) = call.positional(0) else { return Value::unknown() };
+        let own = usize::from(call.is_method);
+        let Some(code) = call.positional(own) else { return Value::unknown() };
         let span = self.body.span(code.node);
         let target = match code.value.form {
             Form::Text(text)
@@ -216,7 +230,23 @@ impl<'a> Evaluator<'_, 'a> {
             Form::Dtype => code.value,
             _ => return Value::unknown(),
         };
-        let start = call.positional(1).map_or_else(|| Value::constant(0), |start| start.value);
-        Value { identity: 0, ..self.convert(call.node, start, target).unbounded() }
+        let start =
+            call.positional(own + 1).map_or_else(|| Value::constant(0), |start| start.value);
+        let made = Value {
+            identity: 0,
+            has_axes: None,
+            ..self.convert(call.node, start, target).unbounded()
+        };
+        if start.is_constant() { self.suspect_content(Step::Blank, call.node, made) } else { made }
+    }
+
+    /// All the values of one such array end below 2^31. Those of a fixed length need no offsets.
+    pub(super) fn keep_offsets(&mut self, call: &Call<'a>, measure: Measure) -> Value<'a> {
+        if call.operands.is_empty() || !self.dialect.is_dynamic {
+            let offsets =
+                Value { size: Some(self.query.measured(measure)), ..Value::number(Width::I32) };
+            self.suspect_content(Step::Declaration, call.node, offsets).sink(Sinks::OFFSETS);
+        }
+        Value::unknown()
     }
 }

@@ -17,6 +17,7 @@ mod launches;
 mod loops;
 mod names;
 mod notes;
+mod open_dtypes;
 mod reductions;
 mod serializers;
 mod state;
@@ -199,8 +200,13 @@ impl<'q, 'a> Evaluator<'q, 'a> {
             (this, params)
         };
         let (mut last, mut params) = pass(FxHashMap::default());
-        if last.waits_for_types && !last.inferred.is_empty() {
-            (last, params) = pass(last.inferred);
+        // A container's type may in turn decide that of a cast which goes into it.
+        let mut known = 0;
+        for _ in 0..2 {
+            if last.waits_for_types && last.inferred.len() > known {
+                known = last.inferred.len();
+                (last, params) = pass(last.inferred);
+            }
         }
         let Self { values, bindings, mut notes, .. } = last;
         notes.arguments = params.iter().filter_map(|param| param.size).collect();
@@ -341,7 +347,13 @@ impl<'q, 'a> Evaluator<'q, 'a> {
             Kind::Bool(truth) => {
                 Value { range: Range::exactly((*truth).into()), ..Value::of(Form::Truth) }
             }
-            Kind::Str(text) => Value { identity: identify(text), ..Value::of(Form::Text(text)) },
+            Kind::Str(text) => {
+                // It may be a dtype or a format, which a constant hands on.
+                let is_short =
+                    self.dialect.is_dynamic && self.function.is_none() && text.len() <= 16;
+                let decided = is_short.then(|| self.written_dtype(body.span(node), None)).flatten();
+                Value { identity: identify(text), decided, ..Value::of(Form::Text(text)) }
+            }
             Kind::Null => Value::plain(),
             Kind::SizeOf => self.size_of(),
             Kind::Path { name, .. } => self.path(node, name),

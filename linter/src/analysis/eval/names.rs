@@ -6,7 +6,7 @@ use crate::analysis::candidates::Sinks;
 use crate::analysis::resolve::{Definition, Found};
 use crate::analysis::value::{DecidedBy, Form, Trail, Value, identify};
 use crate::domain::size::{Origin, Shape};
-use crate::domain::{Library, Range};
+use crate::domain::{Doubt, Library, Range};
 use crate::ir::{Kind, NodeId, Record};
 use crate::library::words::last_segment;
 use crate::library::{kernels, numbers};
@@ -132,7 +132,11 @@ impl<'a> Evaluator<'_, 'a> {
         let Some((library, name, width)) = dtype else { return Value::of(Form::Symbol(path)) };
         let span = self.body.span(node);
         let is_attribute = matches!(self.body.kind(node), Kind::Field { .. });
-        let wide = if library == Library::Standard { "c_int64" } else { "int64" };
+        let wide = match library {
+            Library::Standard => "c_int64",
+            _ if name.starts_with(char::is_uppercase) => "Int64",
+            _ => "int64",
+        };
         let widening = is_attribute.then(|| (span.last_bytes(name.len()), wide));
         let decided = self.written_dtype(span, widening);
         Value { width: Some(width), library: Some(library), decided, ..Value::of(Form::Dtype) }
@@ -168,13 +172,20 @@ impl<'a> Evaluator<'_, 'a> {
             Form::Tuple(parts) if let Ok(at) = name.parse::<usize>() => {
                 return parts.get(at).map_or_else(Value::unknown, |part| part.handed_over());
             }
+            Form::Tuple([first, _]) if name == "first" => return first.handed_over(),
+            Form::Tuple([_, second]) if name == "second" => return second.handed_over(),
             Form::Symbol(path) => self.symbol(node, self.query.resolver.join(path, name)),
+            Form::Record(record, _)
+                if let Some(value) = self.read_property(node, record, base, name) =>
+            {
+                return value;
+            }
             Form::Record(record, arguments) => self.member(record, arguments, name),
             _ if matches!(name, "value" | "data") && base.library.is_some() => {
                 return Value { identity, ..base };
             }
             _ if let Some(property) = self.property(&base, name) => return property,
-            _ => Value::unknown(),
+            _ => self.namesake_field(name),
         };
         (value.trail.is_stored, value.trail.is_parameter) = (true, false);
         value.is_volatile |= base.is_volatile;
@@ -186,6 +197,18 @@ impl<'a> Evaluator<'_, 'a> {
         }
         let is_numbered = name.starts_with(|c: char| c.is_ascii_digit());
         self.named(Value { identity, ..value }, if is_numbered { base.name } else { name })
+    }
+
+    /// A field of an object whose type is out of sight may be the one of that name in this file.
+    fn namesake_field(&self, name: &'a str) -> Value<'a> {
+        let declared = self
+            .query
+            .only_field(name)
+            .map(|(record, field)| self.query.field_type(record, field, &[]));
+        match declared.filter(|it| it.is_narrow() && it.doubt.is_none()) {
+            Some(narrow) => Value { doubt: Some(Doubt::Operand), ..narrow }.unbounded(),
+            None => Value::unknown(),
+        }
     }
 
     pub(super) fn member(
@@ -254,6 +277,11 @@ impl<'a> Evaluator<'_, 'a> {
                 .map_or_else(Value::unknown, |part| part.handed_over()),
             (_, _, Form::Text(key)) => match self.state.get(Slot::Member(identity)) {
                 Some(known) => return known.handed_over(),
+                None if container.is_scalar()
+                    && let Some(column) = self.query.columns.borrow().get(key) =>
+                {
+                    self.named(*column, key)
+                }
                 None => self.named(
                     Value { size: None, name: "", ..self.at_key(self.element(container), key) },
                     key,

@@ -149,7 +149,7 @@ impl<'a> Evaluator<'_, 'a> {
         if is_running
             && library == Some(Library::NumPy)
             && dtype.is_none()
-            && element.library.is_none()
+            && element.width.is_none()
         {
             let as_on_windows =
                 Value { width: Some(Width::I32), doubt: Some(Doubt::Platform), ..total };

@@ -78,7 +78,12 @@ impl<'a> Evaluator<'_, 'a> {
             // A starred part stands for several.
             Form::Tuple(parts) if parts.len() < count => Value::unknown(),
             Form::Tuple(parts) => {
-                parts.get(at).map_or_else(Value::unknown, |part| part.handed_over())
+                let is_written_here = self
+                    .definition(&value)
+                    .is_some_and(|it| matches!(self.body.kind(it), Kind::Tuple(_)));
+                parts.get(at).map_or_else(Value::unknown, |part| {
+                    if is_written_here { *part } else { part.handed_over() }
+                })
             }
             Form::Extents(tensor) if !value.trail.is_slice => {
                 self.extent(tensor, Some(at as i128), count)
@@ -367,6 +372,7 @@ impl<'a> Evaluator<'_, 'a> {
             return self.grid(&extents);
         }
         target.identity = self.identity(ty.span);
+        target.name = ty.name().filter(|_| fields.is_empty()).map_or("", last_segment);
         for (at, arg) in fields.iter().enumerate() {
             let record = match target.form {
                 Form::Record(record, arguments) => Some((record, arguments)),

@@ -5,7 +5,7 @@ use crate::analysis::Facts;
 use crate::analysis::sites::Storage;
 use crate::analysis::value::{DecidedBy, Decision};
 use crate::domain::{Library, Width};
-use crate::library::numbers::spell;
+use crate::library::numbers::{is_named_in, spell};
 
 impl<'a> Facts<'a> {
     /// Without edits.
@@ -16,7 +16,8 @@ impl<'a> Facts<'a> {
         decided: Option<&Decision<'a>>,
     ) -> Storage {
         let language = self.language();
-        let type_name = spell(language, library, width);
+        let spelled_by = library.filter(|it| is_named_in(*it, self.query.text));
+        let type_name = spell(language, spelled_by, width);
         let stays_unsigned = width.is_unsigned() && !self.query.dialect.is_dynamic;
         let wide = if stays_unsigned { Width::U64 } else { Width::I64 };
         let is_unwritten = decided.is_some_and(|decided| decided.by == DecidedBy::LibraryDefault);
@@ -26,7 +27,7 @@ impl<'a> Facts<'a> {
             width,
             library,
             type_name,
-            wide_name: spell(language, library, wide),
+            wide_name: spell(language, spelled_by, wide),
             decided: decided.map(|decided| (decided.file.place(decided.span), label)),
             is_unwritten,
             widening: Vec::new(),

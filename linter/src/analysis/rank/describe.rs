@@ -17,11 +17,8 @@ use crate::report::{Confidence, Place};
 
 impl Site<'_> {
     pub(super) fn evidence(&self) -> Vec<Evidence> {
-        let item = |(sign, place): &(Sign, Option<Place>)| Evidence {
-            kind: sign.kind(),
-            message: sign.sentence(),
-            place: place.clone().unwrap_or(self.span.into()),
-            is_against: sign.is_against(self.verdict.candidate.concerns_a_kernel()),
+        let item = |(sign, place): &(Sign, Option<Place>)| {
+            sign.evidence(self.verdict.column(), place.clone().unwrap_or(self.span.into()))
         };
         self.verdict.signs.iter().map(item).collect()
     }

@@ -4,10 +4,11 @@ use super::evidence::Sign;
 use super::judge::{HOLDS_AS_GIVEN, Verdict};
 use super::sizing::Sizer;
 use crate::analysis::candidates::{Candidate, Sinks, Step};
-use crate::domain::Doubt;
 use crate::domain::Measure::*;
 use crate::domain::measure::{Basis, Extent};
 use crate::domain::size::Origin;
+use crate::domain::{Doubt, Library};
+use crate::library::arrays::INTEGER_TENSORS;
 use crate::library::words::mentions;
 
 /// The uses in which a wrapped number does harm, or may come to.
@@ -69,6 +70,11 @@ impl<'a> Sizer<'_, 'a> {
             && !sinks.has(Sinks::MIXED)
             && !estimate.marks.is_part
             && estimate.coefficient == 1.0;
+        let is_open = verdict.has(Sign::OldPlatform) || verdict.has(Sign::BorrowedDtype);
+        let is_far_reaching = !estimate.marks.has_batch_name
+            && ((verdict.has(Sign::Position) && estimate.extent() > Extent::Model)
+                || estimate.marks.is_total
+                || is_whole);
         let has_new_numpy =
             self.query.assumptions.oldest_numpy.is_some_and(|(major, _)| major >= 2);
         let written =
@@ -77,12 +83,23 @@ impl<'a> Sizer<'_, 'a> {
             && candidate.exact.constant().is_some_and(|it| it >> width.bits() == 0);
         let is_untyped =
             candidate.operands[0].width.is_none() && candidate.operands[0].library.is_none();
+        let lends_integers = || {
+            let written =
+                candidate.result.decided.and_then(|it| self.query.text.get(it.span.range()));
+            written.is_some_and(|it| mentions(it, INTEGER_TENSORS))
+        };
         Some(match candidate.step {
             _ if sinks.has(Sinks::ABSORBED) => {
                 "it is part of a larger expression, which speaks for it"
             }
             _ if !is_witness && (has_small_tensors || (is_given && !verdict.has(Sign::Passes))) => {
                 HOLDS_AS_GIVEN
+            }
+            _ if verdict.has(Sign::BorrowedDtype)
+                && candidate.result.library != Some(Library::NumPy)
+                && width.is_float() == lends_integers() =>
+            {
+                "the tensor whose dtype it has is named as one of another kind"
             }
             _ if is_cramped && !candidate.is_device && estimate.lead().is_some() => return None,
             _ if verdict.has(Sign::Beyond)
@@ -141,6 +158,9 @@ impl<'a> Sizer<'_, 'a> {
                 if is_witness && width.is_unsigned() && !is_position && sinks.has(Sinks::MIXED) =>
             {
                 "its low bits are taken on purpose"
+            }
+            Step::Narrowing | Step::Blank if is_open && !width.is_float() && !is_far_reaching => {
+                "nothing says that it holds a large count"
             }
             Step::Narrowing if is_bit_pattern => "it is written as a pattern of bits",
             _ if verdict.has(Sign::Chosen) => return None,

@@ -39,6 +39,7 @@ pub(super) fn is_chosen(verdict: &Verdict) -> bool {
         _ => true,
     };
     verdict.has(Sign::Rounded)
+        || verdict.has(Sign::ArrowOffsets)
         || is_declared_for_sizes(verdict)
         || (is_suspect && is_open && is_written)
 }
@@ -78,8 +79,16 @@ pub(super) fn is_rounded(verdict: &Verdict) -> bool {
     };
     let is_size = [Elements, Bytes, Length, BatchTokens].into_iter().any(|it| estimate.has(it));
     let is_counted = match candidate.step {
-        Step::Total => is_tally() || estimate.has(Elements),
-        Step::Narrowing => from.library.is_none() && (is_tally() || (is_size && from.is_plain())),
+        Step::Total => {
+            is_tally()
+                || estimate.has(Elements)
+                || estimate.marks.is_length
+                || (result.trail.is_stored && candidate.operands[1].range.constant() == Some(1))
+        }
+        Step::Narrowing => {
+            from.library.is_none()
+                && (is_tally() || (is_size && (from.is_plain() || estimate.marks.is_total)))
+        }
         _ => false,
     };
     candidate.width().is_float()

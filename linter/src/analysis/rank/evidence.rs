@@ -1,204 +1,168 @@
-//! What speaks for and against a candidate, and how each item reads.
+//! The one table of what speaks for and against a finding. `accuracy/fit.py` fits its numbers.
 
+/// Host code, kernels with their grids, and waits are weighed apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Sign {
-    Witness,
-    BreaksAsGiven,
-    Passes,
-    Near,
-    Far,
-    WholeTensor,
-    WholeFile,
-    WholeRun,
-    RowsTimesWidth,
-    Ids,
-    FixedByModel,
-    ByName,
-    Guessed,
-    Unsized,
-    Part,
-    Capped,
-    Address,
-    KernelAddress,
-    Allocation,
-    WidenedLate,
-    SiblingWidened,
-    Stored,
-    Lookup,
-    GridAxis,
-    Implicit,
-    Addition,
-    Unfilled,
-    WidthInDoubt,
-    LoadedIndex,
-    FlatIndex,
-    SmallTensor,
-    InnerTerm,
-    SetBack,
-    Beyond,
-    OneItem,
-    OneBatch,
-    Pool,
-    OneFactor,
-    OuterStride,
-    CollectionLength,
-    Content,
-    Lasting,
-    Accumulated,
-    FromWide,
-    FewBits,
-    Mixed,
-    BelowNarrow,
-    BelowWide,
-    Barely,
-    BatchName,
-    PieceName,
-    ByOne,
-    Cell,
-    MapEntry,
-    ArrayContent,
-    ObjectNumber,
-    ExpectsMore,
-    Declared,
-    TritonInteger,
-    Decoding,
-    Scaffold,
-    OnlyStart,
-    OneEntry,
-    RunCount,
-    FileSize,
-    Logits,
-    FewClasses,
-    Position,
-    OnlyNamed,
-    GuessedIds,
-    UnknownStep,
-    FloatCount,
-    ReadBack,
-    Packed,
-    MainTensor,
-    TableInDoubt,
-    Unsigned,
-    Measured,
-    Rounded,
-    Divided,
-    OneByte,
-    Volume,
-    Launched,
-    Chosen,
-    LargeCaller,
-    Renamed,
-    Checked,
-    Dispatched,
-    SmallCallers,
-    Unused,
-    Unreachable,
-    Aside,
-    OldPlatform,
+pub(crate) enum Column {
+    Host,
+    Kernel,
+    Wait,
 }
 
-impl Sign {
-    pub fn sentence(self) -> &'static str {
-        match self {
-            Self::Witness => "constants or lower bounds take it past the limit",
-            Self::BreaksAsGiven => "it passes the limit at the sizes that you gave",
-            Self::Passes => "it passes the limit at sizes within the scale",
-            Self::Near => "it comes near the limit at sizes within the scale",
-            Self::Far => "it passes the limit only at unusual sizes",
-            Self::WholeTensor => "it spans a whole tensor",
-            Self::WholeFile => "it spans a whole file or buffer",
-            Self::WholeRun => "it spans a whole dataset or run",
-            Self::RowsTimesWidth => "it multiplies a count that the user sets by a width",
-            Self::Ids => "it holds ids into a table",
-            Self::FixedByModel => "it spans one item, tile or weight, which the user does not size",
-            Self::ByName => "only names tell its size",
-            Self::Guessed => "its size is a guess",
-            Self::Unsized => "the size of one of its dimensions is unknown",
-            Self::Part => "it is the distance between two positions",
-            Self::Capped => "another value keeps it down",
-            Self::Address => "it is used as an offset or an index",
-            Self::KernelAddress => "a kernel adds it to a pointer",
-            Self::Allocation => "it is the size of an allocation or a copy",
-            Self::WidenedLate => "it is made 64 bits wide after it has wrapped",
-            Self::SiblingWidened => "other offsets beside it are 64 bits wide",
-            Self::Stored => "it is a field of a file, a message or a checkpoint",
-            Self::Lookup => "it reaches an embedding lookup",
-            Self::GridAxis => "it is the extent of a grid's y or z axis",
-            Self::Implicit => "it is narrowed in passing, without a cast",
-            Self::Addition => "a sum passes the limit only from near it",
-            Self::Unfilled => "what it will hold is out of sight",
-            Self::WidthInDoubt => "its type may be a wider one",
-            Self::LoadedIndex => "its index is loaded from a table",
-            Self::FlatIndex => "it is a flat index over a launch's threads",
-            Self::SmallTensor => "it points into statistics, offsets or weights",
-            Self::InnerTerm => "another term of the same address is larger",
-            Self::SetBack => "it is set back or counted down",
-            Self::Beyond => "no plausible size takes it past the limit",
-            Self::OneItem => "it spans one item, message or image plane",
-            Self::OneBatch => "it is one count of one batch",
-            Self::Pool => "it spans a pool of pages or a stack of experts",
-            Self::OneFactor => "it is one dimension times a constant",
-            Self::OuterStride => "it multiplies an index by an outer stride",
-            Self::CollectionLength => "it comes from the length of a collection",
-            Self::Content => {
-                "it is named or made as content, such as a hash or a pixel, and not as a count"
-            }
-            Self::Lasting => "it grows for as long as a run or a dataset lasts",
-            Self::Accumulated => "it is a running total",
-            Self::FromWide => "it had 64 bits before",
-            Self::FewBits => "its type has 16 bits or fewer",
-            Self::Mixed => "its bits are masked or mixed afterwards",
-            Self::BelowNarrow => "it is tested against an extent that has 32 bits itself",
-            Self::BelowWide => "it is tested against an extent of 64 bits",
-            Self::Barely => "it passes the limit only at the largest sizes within the scale",
-            Self::BatchName => "it is named as something of one batch or sequence",
-            Self::PieceName => "it is named as a piece, such as a header or a chunk",
-            Self::ByOne => "it grows by a constant",
-            Self::Cell => "it is one cell of an array",
-            Self::MapEntry => "it is an entry of a map",
-            Self::ArrayContent => "it is the content of an array, which only names describe",
-            Self::ObjectNumber => "the number of an object in a loop is stored in a small array",
-            Self::ExpectsMore => "it is tested against a limit that its type does not reach",
-            Self::Declared => "only its declaration is in sight",
-            Self::TritonInteger => "Triton makes an integer 32 bits wide whenever it fits",
-            Self::Decoding => "its function is named for a decoding step, which has few rows",
-            Self::Scaffold => "its function or file is named as a test, a benchmark or a reference",
-            Self::OnlyStart => "a counter of 64 bits only starts from it",
-            Self::OneEntry => {
-                "it addresses one entry at a time, so no axis may lie inside its stride"
-            }
-            Self::RunCount => "its name or its origin says that it counts over a run",
-            Self::FileSize => "it is the size of a file, or a position in one",
-            Self::Logits => "it multiplies rows by a vocabulary",
-            Self::FewClasses => {
-                "labels are unsigned bytes by convention, and few tasks have more classes"
-            }
-            Self::Chosen => "a narrow dtype is written for an array whose content may grow",
-            Self::Position => "it is named as a position, which runs over all that it points into",
-            Self::OnlyNamed => "no count or measurement in sight makes it large",
-            Self::GuessedIds => "it may hold flags or a few kinds instead of ids",
-            Self::UnknownStep => "what is added to it each time is out of sight",
-            Self::FloatCount => "a float stops counting long before an integer would",
-            Self::ReadBack => "it is read back, and its writer decides how large it gets",
-            Self::Packed => "it counts vectors or packed words, which are fewer than the elements",
-            Self::MainTensor => "it points into activations, logits or a cache",
-            Self::TableInDoubt => "the table that it is loaded from may be 64 bits wide",
-            Self::Unsigned => "an unsigned type holds twice as much",
-            Self::Measured => "it is measured from the thing itself",
-            Self::Rounded => "a float rounds it, which matters only where it must be exact",
-            Self::Divided => "it is divided before it gets here",
-            Self::OneByte => "eight bits are mostly taken on purpose",
-            Self::Volume => "it is the product of a whole shape",
-            Self::Launched => "it is handed to a kernel",
-            Self::LargeCaller => "this caller makes it large",
-            Self::Renamed => "only the name that it is given says that it is large",
-            Self::Checked => "its size is tested against a limit",
-            Self::Dispatched => "a test or a flag picks a 64-bit type where it is needed",
-            Self::SmallCallers => "every caller in sight keeps it small",
-            Self::Unused => "nothing in the project but tests uses or exports it",
-            Self::Unreachable => "neither users nor the project's own code can reach it",
-            Self::Aside => "it is in an example or a vendored copy",
-            Self::OldPlatform => "it is narrow only on Windows before NumPy 2",
-        }
-    }
+/// The least sums of weights that are shown, in each column. Every wait is `possible`.
+pub(super) const POSSIBLE: [i32; 3] = [-72, -55, i32::MIN];
+pub(super) const LIKELY: [i32; 3] = [10, 28, 13];
+
+macro_rules! signs {
+    ($($sign:ident $kind:literal $weights:tt $sentence:literal;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum Sign { $($sign),* }
+
+        /// By sign: its name in reports, its weight in each column, and its sentence for the user.
+        pub(super) const ROWS: &[(&str, [i32; 3], &str)] = &[$(($kind, $weights, $sentence)),*];
+    };
 }
+
+signs! {
+    Witness "witness" [0, 0, 0] "constants or lower bounds take it past the limit";
+    BreaksAsGiven "breaks-as-given" [0, 0, 0] "it passes the limit at the sizes that you gave";
+    Passes "passes-limit" [15, 28, 0] "it passes the limit at sizes within the scale";
+    Near "near-limit" [0, 0, 0] "it comes near the limit at sizes within the scale";
+    Far "far-from-limit" [-12, -8, 0] "it passes the limit only at unusual sizes";
+    WholeTensor "whole-tensor" [0, 7, 0] "it spans a whole tensor";
+    WholeFile "whole-file" [28, 1, 0] "it spans a whole file or buffer";
+    WholeRun "whole-run" [9, 7, 0] "it spans a whole dataset or run";
+    RowsTimesWidth "rows-times-width" [0, 4, 0] "it multiplies a count that the user sets by a width";
+    Ids "ids" [29, 10, 0] "it holds ids into a table";
+    FixedByModel "fixed-by-model" [-11, -14, 0] "it spans one item, tile or weight, which the user does not size";
+    ByName "by-name" [0, -4, 0] "only names tell its size";
+    Guessed "guessed-size" [-17, -15, 0] "its size is a guess";
+    Unsized "unknown-size" [-18, -12, 0] "the size of one of its dimensions is unknown";
+    Part "part" [-13, -5, 0] "it is the distance between two positions";
+    Capped "capped" [-45, -15, 0] "another value keeps it down";
+    Address "address" [0, 5, 0] "it is used as an offset or an index";
+    KernelAddress "kernel-address" [10, 13, 0] "a kernel adds it to a pointer";
+    Allocation "allocation" [15, 5, 0] "it is the size of an allocation or a copy";
+    WidenedLate "widened-late" [4, 6, 0] "it is made 64 bits wide after it has wrapped";
+    SiblingWidened "sibling-widened" [0, 0, 0] "other offsets beside it are 64 bits wide";
+    Stored "stored-format" [11, 5, 0] "it is a field of a file, a message or a checkpoint";
+    Lookup "lookup" [12, 10, 0] "it reaches an embedding lookup";
+    GridAxis "grid-axis" [10, 21, 0] "it is the extent of a grid's y or z axis";
+    Implicit "implicit-conversion" [-7, 0, 0] "it is narrowed in passing, without a cast";
+    Addition "addition" [-16, -15, 0] "a sum passes the limit only from near it";
+    Unfilled "unfilled" [-11, -10, 0] "what it will hold is out of sight";
+    WidthInDoubt "width-in-doubt" [-17, -31, 0] "its type may be a wider one";
+    LoadedIndex "loaded-index" [0, 0, 0] "its index is loaded from a table";
+    FlatIndex "flat-index" [0, 10, 0] "it is a flat index over a launch's threads";
+    SmallTensor "small-tensor" [-15, -10, 0] "it points into statistics, offsets or weights";
+    InnerTerm "inner-term" [-10, -16, 0] "another term of the same address is larger";
+    SetBack "set-back" [-19, -26, 0] "it is set back or counted down";
+    Beyond "beyond-plausible" [-18, -24, 0] "no plausible size takes it past the limit";
+    OneItem "one-item" [-13, -10, 0] "it spans one item, message or image plane";
+    OneBatch "one-batch" [-8, 0, 0] "it is one count of one batch";
+    Pool "pool" [0, 14, 0] "it spans a pool of pages or a stack of experts";
+    OneFactor "one-factor" [-8, -10, 0] "it is one dimension times a constant";
+    OuterStride "outer-stride" [0, 5, 0] "it multiplies an index by an outer stride";
+    CollectionLength "length" [7, 0, 0] "it comes from the length of a collection";
+    Content "content" [-11, -15, 0] "it is named or made as content, such as a hash or a pixel, and not as a count";
+    Lasting "lasting" [7, 0, 0] "it grows for as long as a run or a dataset lasts";
+    Accumulated "accumulated" [3, 0, 0] "it is a running total";
+    FromWide "from-wide" [0, 9, 0] "it had 64 bits before";
+    FewBits "few-bits" [11, -17, 0] "its type has 16 bits or fewer";
+    Mixed "mixed" [-7, -10, 0] "its bits are masked or mixed afterwards";
+    BelowNarrow "below-narrow" [-3, -13, 0] "it is tested against an extent that has 32 bits itself";
+    BelowWide "below-wide" [9, 0, 0] "it is tested against an extent of 64 bits";
+    Barely "barely-past" [-11, -12, 0] "it passes the limit only at the largest sizes within the scale";
+    BatchName "batch-name" [-19, 0, 0] "it is named as something of one batch or sequence";
+    PieceName "piece-name" [-10, 0, 0] "it is named as a piece, such as a header or a chunk";
+    ByOne "by-one" [-12, 0, 0] "it grows by a constant";
+    Cell "cell" [-18, 0, 0] "it is one cell of an array";
+    MapEntry "map-entry" [20, 0, 0] "it is an entry of a map";
+    ArrayContent "array-content" [-4, 0, 0] "it is the content of an array, which only names describe";
+    ObjectNumber "object-number" [9, 0, 0] "the number of an object in a loop is stored in a small array";
+    ExpectsMore "expects-more" [46, 40, 0] "it is tested against a limit that its type does not reach";
+    Declared "declared" [-15, -15, 0] "only its declaration is in sight";
+    TritonInteger "triton-integer" [0, 17, 0] "Triton makes an integer 32 bits wide whenever it fits";
+    Decoding "decoding" [0, 0, 0] "its function or file is named for a decoding step, which has few rows";
+    Scaffold "scaffold" [-9, -12, 0] "its function or file is named as a test, a benchmark or a reference";
+    OnlyStart "only-start" [0, -32, 0] "a counter of 64 bits only starts from it";
+    OneEntry "one-entry" [0, -29, 0] "it addresses one entry at a time, so no axis may lie inside its stride";
+    RunCount "run-count" [36, 0, 0] "its name or its origin says that it counts over a run";
+    FileSize "file-size" [27, 0, 0] "it is the size of a file, or a position in one";
+    Logits "logits" [18, 10, 0] "it multiplies rows by a vocabulary";
+    FewClasses "few-classes" [-20, 0, 0] "labels are unsigned bytes by convention, and few tasks have more classes";
+    Position "position" [13, 0, 0] "it is named as a position, which runs over all that it points into";
+    OnlyNamed "only-named" [-19, 0, 0] "no count or measurement in sight makes it large";
+    GuessedIds "guessed-ids" [-8, 0, 0] "it may hold flags or a few kinds instead of ids";
+    UnknownStep "unknown-step" [-17, 0, 0] "what is added to it each time is out of sight";
+    FloatCount "float-count" [21, 0, 0] "a float stops counting long before an integer would";
+    ReadBack "read-back" [-20, 0, 0] "it is read back, and its writer decides how large it gets";
+    Packed "packed" [-12, -15, 0] "it counts vectors or packed words, which are fewer than the elements";
+    MainTensor "main-tensor" [0, 13, 0] "it points into activations, logits or a cache";
+    TableInDoubt "table-in-doubt" [-8, -14, 0] "the table that it is loaded from may be 64 bits wide";
+    Unsigned "unsigned" [0, -17, 0] "an unsigned type holds twice as much";
+    Measured "measured" [11, 6, 0] "it is measured from the thing itself";
+    Rounded "rounded" [0, 0, 0] "a float rounds it, which matters only where it must be exact";
+    Divided "divided" [-22, -13, 0] "it is divided before it gets here";
+    OneByte "one-byte" [0, 0, 0] "eight bits are mostly taken on purpose";
+    Volume "volume" [8, 0, 0] "it is the product of a whole shape";
+    Launched "launched" [4, 0, 0] "it is handed to a kernel";
+    ArrowOffsets "arrow-offsets" [0, 0, 0] "only one array's values share these offsets, and most arrays are one batch";
+    BorrowedDtype "borrowed-dtype" [0, 0, 0] "it has the dtype of another array, which may be a wide one";
+    Chosen "chosen-dtype" [0, 0, 0] "a narrow dtype is written for an array whose content may grow";
+    LargeCaller "large-caller" [0, 0, 0] "this caller makes it large";
+    Renamed "large-by-its-new-name" [-23, -6, 0] "only the name that it is given says that it is large";
+    Checked "checked" [-10, -10, 0] "its size is tested against a limit";
+    Dispatched "dispatched" [-10, -10, 0] "a test or a flag picks a 64-bit type where it is needed";
+    SmallCallers "small-callers" [0, 0, 0] "every caller in sight keeps it small";
+    Unused "unused" [-14, -17, 0] "nothing in the project but tests uses or exports it";
+    Unreachable "unreachable" [0, 0, 0] "neither users nor the project's own code can reach it";
+    Aside "example-or-vendored" [0, 0, 0] "it is in an example or a vendored copy";
+    OldPlatform "old-platform" [0, 0, 0] "it is narrow only on Windows before NumPy 2";
+
+    HoldsCore "holds-core" [0, 0, 32] "the thread keeps its core while it waits";
+    OnlyYields "only-yields" [0, 0, 1] "a yield returns at once when nothing else wants the core";
+    Sleeps "sleeps" [0, 0, 0] "it sleeps between polls";
+    Escalates "escalates" [0, 0, -33] "it backs off after some rounds";
+    Idle "idle" [0, 0, 24] "it spins whenever there is no work";
+    Complains "complains" [0, 0, 34] "it logs when it has waited long, and then waits on";
+    OtherStage "other-stage" [0, 0, 34] "it waits for another stage, process or device";
+    OtherDevice "other-device" [0, 0, 29] "it waits for another device or the host, which may fail";
+    ReadsByWriting "reads-by-writing" [0, 0, 28] "this only reads, yet contends with the awaited write";
+    StaleExpectation "stale-expectation" [0, 0, 60] "the expected value is read once, before the loop";
+    ClosedChannel "closed-channel" [0, 0, 0] "this fails at once when every sender is gone";
+    Barrier "barrier" [0, 0, -44] "it is a barrier, at which the others soon arrive";
+    Handshake "handshake" [0, 0, -50] "it is a handshake between peers that run in step";
+    TakesLock "takes-lock" [0, 0, 0] "it takes a lock, which its holder soon releases";
+    Primitive "primitive" [0, 0, -37] "it is inside a lock or a channel, which spins on purpose";
+    Turn "turn" [0, 0, -31] "it waits for its turn in a sequence";
+    UnseenCall "unseen-call" [0, 0, 0] "a call that cannot be seen into may block or do work";
+    MayNotIdle "may-not-idle" [0, 0, 0] "the path that does nothing may never be taken";
+    Races "races" [0, 0, 33] "it goes wrong when two threads meet here";
+    MayBeRetried "may-be-retried" [0, 0, -21] "a caller may retry it";
+    HasFallback "has-fallback" [0, 0, -21] "a failure leads to a slow path, or is handed on";
+}
+
+/// With one of these, nothing is more than `possible`.
+pub(super) const DOUBTS: &[Sign] = {
+    use Sign::*;
+    &[
+        Declared,
+        BorrowedDtype,
+        Decoding,
+        ArrowOffsets,
+        Rounded,
+        OneByte,
+        Capped,
+        FewClasses,
+        Checked,
+        Dispatched,
+        SmallCallers,
+        Unreachable,
+        Aside,
+        OldPlatform,
+        UnseenCall,
+        MayNotIdle,
+        Sleeps,
+        TakesLock,
+    ]
+};

@@ -114,6 +114,7 @@ impl<'a> Facts<'a> {
         let text = Cause::Text(self.query.text.get(site.span.range()).unwrap_or(""));
         let declared = candidate.result.decided.filter(|it| !matches!(it.by, DecidedBy::Cast));
         match (site.kind(), candidate.step) {
+            _ if site.verdict.has(Sign::ArrowOffsets) => Cause::Text(""),
             (HazardKind::KernelOffset, _) => {
                 Cause::Function(site.root.map_or(function, |root| root.span), None)
             }

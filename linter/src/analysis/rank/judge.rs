@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::dtypes::{is_chosen, is_one_byte, is_rounded};
 use super::estimate::{Estimate, Factor};
-use super::evidence::Sign;
+use super::evidence::{Column, Sign};
 use super::sizing::Sizer;
 use super::uses::{is_tested, weigh_uses};
 use super::weights::{self, Rank};
@@ -33,11 +33,12 @@ pub(crate) struct Verdict<'a> {
 }
 
 impl<'a> Verdict<'a> {
+    pub fn column(&self) -> Column {
+        if self.candidate.concerns_a_kernel() { Column::Kernel } else { Column::Host }
+    }
+
     pub fn rank(&self) -> Rank {
-        let rank = weights::rank(
-            self.signs.iter().map(|(sign, _)| *sign),
-            self.candidate.concerns_a_kernel(),
-        );
+        let rank = weights::rank(self.signs.iter().map(|(sign, _)| *sign), self.column());
         match self.dismissal {
             Some(_) => Rank { confidence: None, score: rank.score - 1000 },
             None => rank,
@@ -49,7 +50,7 @@ impl<'a> Verdict<'a> {
         let signs = self.signs.iter().map(|(sign, _)| *sign);
         let own =
             signs.filter(|sign| !matches!(sign, Sign::Aside | Sign::Unreachable | Sign::Scaffold));
-        weights::rank(own, self.candidate.concerns_a_kernel()).confidence
+        weights::rank(own, self.column()).confidence
     }
 
     pub fn is_shown(&self) -> bool {
@@ -88,7 +89,12 @@ impl<'a> Verdict<'a> {
     pub fn weigh_setting(&mut self, function: &Function, path: &Path) {
         let own = Wording::of(&function.name);
         let file = Wording::of(path.file_stem().and_then(|it| it.to_str()).unwrap_or(""));
-        self.add(Sign::Decoding, own.is_decoding() && self.candidate.concerns_a_kernel());
+        // A decoding step has few tokens, but reads a cache of any size.
+        let is_by_tokens = self.candidate.concerns_a_kernel()
+            && !self.has(Sign::Pool)
+            && !self.has(Sign::OuterStride)
+            && self.estimate.has(BatchTokens);
+        self.add(Sign::Decoding, (own.is_decoding() || file.is_decoding()) && is_by_tokens);
         self.add(Sign::Scaffold, own.is_scaffold() || file.is_scaffold());
     }
 

@@ -22,9 +22,10 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use self::evidence::Sign;
+pub(crate) use self::evidence::{Column, Sign};
 pub(crate) use self::judge::Verdict;
 pub(crate) use self::sizing::Sizer;
+pub(crate) use self::weights::rank;
 use super::callers::Callers;
 use super::candidates::{Candidate, Sinks, Step, declarations};
 use super::eval::{Analysis, HELPER_NODES, Notes};
@@ -114,7 +115,7 @@ impl<'a> Facts<'a> {
                 step == Step::Total && result.trail.is_stored && shrunk.contains(&result.name),
             );
 
-            verdict.add(Sign::Aside, matches!(standing, Standing::Example | Standing::Vendored));
+            verdict.add(Sign::Aside, callers.is_aside());
             verdict.add(
                 Sign::Unreachable,
                 root.is_some_and(|root| !root.is_test && !callers.is_reachable(root)),

@@ -105,12 +105,14 @@ pub(super) fn weigh_uses<'a>(verdict: &mut Verdict<'a>, notes: &Notes<'a>) {
         Sign::WidthInDoubt,
         matches!(doubt, Some(Doubt::Choice | Doubt::Operand | Doubt::Generic)),
     );
+    verdict.add(Sign::BorrowedDtype, result.doubt == Some(Doubt::Borrowed));
     verdict.add(Sign::TableInDoubt, doubt == Some(Doubt::Table));
     verdict.add(
         Sign::Unsigned,
         candidate.width() == Width::U32 && !matches!(candidate.step, Step::Grid(_)),
     );
     verdict.add(Sign::Launched, has(Sinks::LAUNCH) && !candidate.concerns_a_kernel());
+    verdict.add(Sign::ArrowOffsets, has(Sinks::OFFSETS));
     verdict.add(Sign::ReadBack, candidate.step == Step::Read);
     let mut names = uses.names.into_iter().chain([result.name]);
     verdict

@@ -30,6 +30,10 @@ impl Imports for Alone {
         Default::default()
     }
 
+    fn is_hidden(&self) -> bool {
+        false
+    }
+
     fn standing(&self, _: &Path) -> Standing {
         Standing::Product
     }

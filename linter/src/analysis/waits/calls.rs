@@ -38,7 +38,12 @@ impl<'a> Walker<'a, '_> {
     ) -> Outcomes<'a> {
         if let Some(failure) = self.refusal(frame, call).filter(|_| !self.is_backoff(call)) {
             let sets = || descriptors::sets_nonblocking(frame);
-            let may_block = !self.is_closed && !self.context.sets_nonblocking.get_or_init(sets);
+            // A stream may go on after it has given nothing.
+            let may_block = if self.is_closed {
+                call.name == "next"
+            } else {
+                !self.context.sets_nonblocking.get_or_init(sets)
+            };
             let sample = self
                 .polled(frame, call.node, Polling::Transfer, frame.subject(call))
                 .noting(|poll| (poll.is_closed, poll.may_block) = (self.is_closed, may_block));

@@ -5,11 +5,12 @@ use std::cell::OnceCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Frame;
+use super::Ranked;
 use super::operation::{
     Operation, always_leaves, are_alike, is_constant, is_zero, place_name, refers_to,
 };
-use super::signs::{Ranked, Sign, SignKind};
 use crate::Span;
+use crate::analysis::rank::Sign;
 use crate::ir::{BinaryOp, Body, Kind, NodeId, Pattern, UnaryOp};
 use crate::library::waits::{Effect, Exchange, LOCK_WORDS};
 use crate::library::words::mentions;
@@ -53,7 +54,7 @@ impl AtomicMisuse {
             evidence: evidence.map(|node| call.body.span(node)),
             is_doubtful: false,
         };
-        Ranked { site, signs: vec![SignKind::Races.at(span)] }
+        Ranked { site, signs: vec![(Sign::Races, span)] }
     }
 }
 
@@ -186,7 +187,17 @@ impl<'a> Site<'a, '_> {
             mentions(subject, LOCK_WORDS) || mentions(self.frame.name(), "lock acquire");
         let is_free = is_zero(self.body, self.expected)
             || matches!(self.body.kind(self.expected), Kind::Bool(false));
-        if names_lock && is_free && !mentions(self.frame.name(), "release unlock") {
+        // What the function clears again afterwards, it has used as a lock.
+        let clears = |statement: &NodeId| {
+            Operation::at(self.body, *statement, self.frame.language()).is_some_and(|call| {
+                call.effect(self.frame.language()) == Some(Effect::Store)
+                    && place_name(self.body, *statement) == subject
+            })
+        };
+        if (names_lock || following.iter().skip(1).any(clears))
+            && is_free
+            && !mentions(self.frame.name(), "release unlock")
+        {
             return Some(AtomicMisuse::new(
                 &self.call,
                 Misuse::AssumedOwnership,
@@ -286,12 +297,10 @@ impl<'a> Site<'a, '_> {
             && (mentions(name, "try cas compare exchange")
                 || repeated.get_or_init(|| repeated_names(self.frame)).contains(name));
         let mut found = AtomicMisuse::new(&self.call, Misuse::WeakWithoutLoop, None);
-        let doubts = [
-            (may_be_retried, SignKind::MayBeRetried),
-            (self.has_fallback(), SignKind::HasFallback),
-        ];
-        let doubts: Vec<Sign> =
-            doubts.iter().filter(|it| it.0).map(|it| it.1.at(found.site.span)).collect();
+        let doubts =
+            [(may_be_retried, Sign::MayBeRetried), (self.has_fallback(), Sign::HasFallback)];
+        let doubts: Vec<(Sign, Span)> =
+            doubts.iter().filter(|it| it.0).map(|it| (it.1, found.site.span)).collect();
         found.site.is_doubtful = !doubts.is_empty();
         found.signs.extend(doubts);
         Some(found)

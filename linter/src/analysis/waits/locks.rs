@@ -5,9 +5,9 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 
 use super::Frame;
+use super::Ranked;
 use super::exchanges::{AtomicMisuse, Misuse};
 use super::operation::{Operation, effect_at, is_constant, is_zero, place_name};
-use super::signs::Ranked;
 use crate::ir::{Kind, NodeId, UnaryOp};
 use crate::library::waits::{self, Effect, LOCK_WORDS};
 use crate::library::words::mentions;
@@ -70,7 +70,8 @@ fn role(frame: Frame, call: &Operation, was_taken: bool, is_awaited: bool) -> Op
     match call.effect(frame.language())? {
         Effect::Store | Effect::Swap if value.map_or(call.name.contains("clear"), is_clear) => {
             // Setting up a lock that nobody holds releases nothing.
-            (is_lock && (is_unlocking || was_taken)).then_some(Misuse::RelaxedRelease)
+            ((is_lock && is_unlocking) || ((is_lock || call.name.contains("clear")) && was_taken))
+                .then_some(Misuse::RelaxedRelease)
         }
         Effect::Count | Effect::Swap if is_unlocking => is_lock.then_some(Misuse::RelaxedRelease),
         Effect::CompareAndSwap(exchange) if is_unlocking => {

@@ -13,15 +13,15 @@ mod locks;
 mod opaque;
 mod operation;
 mod path;
+mod ranked;
 mod setting;
 mod shared;
-pub(crate) mod signs;
 mod spins;
 mod values;
 
 pub use exchanges::{AtomicMisuse, Misuse};
 pub use path::Polling;
-pub use signs::Ranked;
+pub use ranked::Ranked;
 pub use spins::{Processor, Spin};
 
 use std::cell::OnceCell;
@@ -31,6 +31,8 @@ use self::frame::Frame;
 use self::operation::effect_at;
 use self::path::{Budget, Outcomes, Path, Sample};
 use super::Facts;
+use super::callers::Callers;
+use super::rank::Sign;
 use super::resolve::Resolver;
 use crate::ir::{Body, Kind, NodeId};
 pub use crate::library::waits::Pause;
@@ -40,7 +42,7 @@ use crate::library::waits::{Effect, TRITON_ASSEMBLY};
 const MAX_STEPS: usize = 20_000;
 const MAX_PATHS: usize = 128;
 
-impl Facts<'_> {
+impl<'a> Facts<'a> {
     /// The loops that wait with no bound, and without blocking.
     pub fn ranked_spins(&self) -> &[Ranked<Spin>] {
         self.spins.get_or_init(|| self.find_spins())
@@ -59,7 +61,9 @@ impl Facts<'_> {
             matches!(kind, Kind::Loop { .. } | Kind::Asm { .. })
                 || kind.name() == Some(TRITON_ASSEMBLY)
         };
-        Frame::all_with(resolver, may_loop).flat_map(|frame| spins::find(context, frame)).collect()
+        self.in_their_setting(Frame::all_with(resolver, may_loop), |frame| {
+            spins::find(context, frame)
+        })
     }
 
     fn find_misuses(&self) -> Vec<Ranked<AtomicMisuse>> {
@@ -67,9 +71,33 @@ impl Facts<'_> {
             |kind: &Kind| matches!(kind, Kind::Call { args, .. } if !args.is_empty());
         let frames = Frame::all_with(&self.query.resolver, has_operands);
         let (functions, repeated) = (frames.filter(|it| it.function.is_some()), OnceCell::new());
-        functions
-            .flat_map(|it| exchanges::find(it, &repeated).into_iter().chain(locks::find(it)))
-            .collect()
+        self.in_their_setting(functions, |it| {
+            [exchanges::find(it, &repeated), locks::find(it)].concat()
+        })
+    }
+
+    /// The sites of each frame, with what is known of who runs it.
+    fn in_their_setting<T>(
+        &self,
+        frames: impl Iterator<Item = Frame<'a>>,
+        find: impl Fn(Frame<'a>) -> Vec<Ranked<T>>,
+    ) -> Vec<Ranked<T>> {
+        let (callers, mut all) = (Callers::new(&self.query), Vec::new());
+        for frame in frames {
+            for mut found in find(frame) {
+                if let Some(function) = frame.function.filter(|it| !it.is_test) {
+                    let signs = [
+                        (Sign::Aside, callers.is_aside()),
+                        (Sign::Unreachable, !callers.is_reachable(function)),
+                    ];
+                    found.signs.extend(
+                        signs.iter().filter(|it| it.1).map(|it| (it.0, function.name_span)),
+                    );
+                }
+                all.push(found);
+            }
+        }
+        all
     }
 
     /// The sites of [`Self::ranked_spins`].

@@ -1,12 +1,15 @@
 //! Waits whose rounds cannot be followed: loops inside assembly, and workers whose calls are out of sight.
 
-use super::operation::{Operation, always_leaves, effect_at, place_name};
-use super::path::{Poll, Polling};
-use super::signs::SignKind;
+use super::control::Jump;
+use super::operation::{Operation, always_leaves, effect_at, place_name, refers_to};
+use super::path::{Path, Poll, Polling};
 use super::spins::{Wait, can_end};
 use super::{Frame, Walker};
+use crate::analysis::rank::Sign;
 use crate::ir::{BinaryOp, Kind, NodeId, UnaryOp};
-use crate::library::waits::{self, BLOCKING_WORDS, Effect, Pause, REMOTE_WORDS, REPORT_WORDS};
+use crate::library::waits::{
+    self, BLOCKING_WORDS, Effect, Pause, REMOTE_WORDS, REPORT_WORDS, TASK_WORDS,
+};
 use crate::library::words::mentions;
 
 /// PTX that branches back to a load or a swap, in CUDA or in Triton.
@@ -59,6 +62,11 @@ fn finds_something(frame: Frame, test: NodeId) -> Option<bool> {
             BinaryOp::Ne | BinaryOp::Gt => Some(true),
             _ => None,
         },
+        Kind::Binary { op: BinaryOp::Lt, left, .. }
+            if matches!(frame.body.kind(left), Kind::Call { .. }) =>
+        {
+            Some(false)
+        }
         Kind::Call { callee, .. } => Some(!mentions(place_name(frame.body, callee), "empty none")),
         Kind::Path { .. } | Kind::Field { .. } | Kind::Let { .. } => Some(true),
         _ => None,
@@ -75,19 +83,88 @@ fn is_bare_continue(frame: Frame, node: NodeId) -> bool {
 }
 
 impl<'a> Walker<'a, '_> {
-    /// A host loop that runs until it is stopped, and may go round with nothing to do.
+    /// A host loop that may go round with nothing to do.
     pub(super) fn worker(&self, frame: Frame<'a>, node: NodeId) -> Option<Wait<'a>> {
         let Kind::Loop { condition, body, .. } = *frame.body.kind(node) else { return None };
         let Kind::Block { statements, value } = frame.body.kind(body) else { return None };
-        if self.is_device || !runs_on(frame, condition) {
+        if self.is_device {
             return None;
         }
         let round: Vec<_> = statements.iter().chain(value).copied().collect();
+        let awaited = condition.and_then(|it| {
+            self.sweep(frame, node, it).or_else(|| self.asks_again(frame, it, &round))
+        });
+        if let Some(poll) = awaited {
+            return Some(Wait {
+                poll,
+                pause: Pause::None,
+                pause_span: None,
+                signs: vec![Sign::UnseenCall],
+            });
+        }
+        if !runs_on(frame, condition) {
+            return None;
+        }
         let poll = self
             .pump(frame, node, &round)
-            .or_else(|| self.idle_branch(frame, node, &round, condition))?;
-        let signs = vec![SignKind::Idle, SignKind::UnseenCall];
+            .or_else(|| self.idle_branch(frame, node, &round, condition))
+            .or_else(|| self.glances(frame, node, &round))?;
+        let signs = vec![Sign::Idle, Sign::UnseenCall];
         Some(Wait { poll, pause: Pause::None, pause_span: None, signs })
+    }
+
+    /// It goes over its tasks until none is left, and asks each whether it has finished.
+    fn sweep(&self, frame: Frame<'a>, node: NodeId, condition: NodeId) -> Option<Poll<'a>> {
+        let code = frame.body;
+        let tasks = match *code.kind(condition) {
+            Kind::Unary { op: UnaryOp::Not, operand }
+                if effect_at(frame, operand) == Some(Effect::IsEmpty) =>
+            {
+                operand
+            }
+            Kind::Path { .. } | Kind::Field { .. } if frame.is_interpreted() => condition,
+            _ => return None,
+        };
+        let mut status = None;
+        let gives_way = code.any(node, &mut |part| {
+            let name = Operation::at(code, part, frame.language()).map_or("", |it| it.name);
+            match effect_at(frame, part) {
+                Some(Effect::Status) if mentions(name, TASK_WORDS) => status = Some(part),
+                // These return at once for a task that has finished.
+                Some(Effect::Pause(_)) if mentions(name, "join get result") => {}
+                _ => {
+                    return self.gives_way(frame, part)
+                        || matches!(code.kind(part), Kind::Break { .. } | Kind::Return(_));
+                }
+            }
+            false
+        });
+        let status = status.filter(|_| !gives_way && !self.is_settled)?;
+        Some(Poll::new(Polling::Load, code.span(status), place_name(code, tasks)))
+    }
+
+    /// All that it does is to ask the same question, until there is an answer.
+    fn asks_again(
+        &self,
+        frame: Frame<'a>,
+        condition: NodeId,
+        round: &[NodeId],
+    ) -> Option<Poll<'a>> {
+        let code = frame.body;
+        let Kind::Assign { op: None, target, value } = *code.kind(*round.first()?) else {
+            return None;
+        };
+        let (call, answer) =
+            (Operation::at(code, value, frame.language())?, place_name(code, target));
+        let is_question = mentions(call.name, "get find lookup fetch query poll")
+            && !mentions(call.name, BLOCKING_WORDS);
+        let waits = round.len() == 1
+            && is_question
+            && finds_something(frame, condition) == Some(false)
+            && refers_to(code, condition, answer)
+            && !refers_to(code, value, answer)
+            && !self.may_pause(frame, value);
+        waits.then(|| Poll::new(Polling::Call, code.span(value), place_name(code, value)))
     }
 
     /// It calls a poller on every round, and never pauses.
@@ -101,6 +178,32 @@ impl<'a> Walker<'a, '_> {
             .then(|| Poll::new(Polling::Call, frame.body.span(poller.node), poller.name))
     }
 
+    /// Between other calls it looks for input without waiting, and nothing in it is known to block.
+    fn glances(&self, frame: Frame<'a>, node: NodeId, round: &[NodeId]) -> Option<Poll<'a>> {
+        let poll = round.iter().find_map(|statement| {
+            let mut alone = Walker::new(self.context, frame, node);
+            let mut ends = alone.run(frame, *statement, Path::default());
+            ends.extend(alone.catch(0, |jump| matches!(jump, Jump::Continue(_))));
+            ends.iter().find_map(|(path, _)| {
+                path.poll.filter(|it| it.how == Polling::Transfer && !it.may_block)
+            })
+        })?;
+        // What is awaited may be ready at once.
+        let blocks = frame.body.any(node, &mut |part| match Operation::at(
+            frame.body,
+            part,
+            frame.language(),
+        ) {
+            Some(call) => {
+                self.gives_way(frame, part)
+                    || mentions(call.name, "tick timeout select notified changed read accept")
+            }
+            None => matches!(frame.body.kind(part), Kind::Yield(_) | Kind::Opaque(_)),
+        });
+        let leaves = round.iter().any(|it| always_leaves(frame.body, *it));
+        (!blocks && !leaves && !self.is_settled).then_some(poll)
+    }
+
     /// It passes over its work when a test finds none.
     fn idle_branch(
         &self,
@@ -111,8 +214,12 @@ impl<'a> Walker<'a, '_> {
     ) -> Option<Poll<'a>> {
         let code = frame.body;
         let (at, test) = round.iter().enumerate().find_map(|(at, statement)| {
-            let Kind::If { condition, then, otherwise: None } = *code.kind(*statement) else {
-                return None;
+            let (condition, then) = match *code.kind(*statement) {
+                Kind::If { condition, then, otherwise: None } => (condition, then),
+                Kind::Let { value: Some(value), otherwise: Some(otherwise), .. } => {
+                    return is_bare_continue(frame, otherwise).then_some((at, value));
+                }
+                _ => return None,
             };
             let is_last_work = at + 1 == round.len()
                 && !always_leaves(code, then)
@@ -138,15 +245,17 @@ impl<'a> Walker<'a, '_> {
 
     /// Whether anything below the node, or in a function that it calls, gives way.
     fn may_pause(&self, frame: Frame<'a>, node: NodeId) -> bool {
-        frame.body.any(node, &mut |part| {
-            let call = Operation::at(frame.body, part, frame.language());
-            matches!(frame.body.kind(part), Kind::Unary { op: UnaryOp::Await, .. } | Kind::Yield(_))
-                || matches!(effect_at(frame, part), Some(Effect::Pause(it)) if it > Pause::Hint)
-                || call.filter(|_| frame.depth == 0).is_some_and(|call| {
-                    let callees = self.callees(frame, &call);
-                    self.is_backoff(&call)
-                        || callees.iter().any(|callee| self.may_pause(callee.frame, callee.root))
-                })
-        })
+        frame.body.any(node, &mut |part| self.gives_way(frame, part))
+    }
+
+    fn gives_way(&self, frame: Frame<'a>, part: NodeId) -> bool {
+        let call = Operation::at(frame.body, part, frame.language());
+        matches!(frame.body.kind(part), Kind::Unary { op: UnaryOp::Await, .. } | Kind::Yield(_))
+            || matches!(effect_at(frame, part), Some(Effect::Pause(it)) if it > Pause::Hint)
+            || call.filter(|_| frame.depth == 0).is_some_and(|call| {
+                let callees = self.callees(frame, &call);
+                self.is_backoff(&call)
+                    || callees.iter().any(|callee| self.may_pause(callee.frame, callee.root))
+            })
     }
 }

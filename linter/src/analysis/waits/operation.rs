@@ -51,7 +51,13 @@ impl<'a> Operation<'a> {
 
     /// A channel's plain receive, which blocks until the channel is closed.
     pub fn is_receive(&self) -> bool {
-        matches!(self.name, "recv" | "blocking_recv" | "recv_async") && self.args.is_empty()
+        let is_of_stream = || {
+            self.receiver
+                .is_some_and(|it| mentions(place_name(self.body, it), "stream rx receiver"))
+        };
+        self.args.is_empty()
+            && (matches!(self.name, "recv" | "blocking_recv" | "recv_async")
+                || (self.name == "next" && is_of_stream()))
     }
 
     /// Whether it adds, subtracts or merges in a zero, and so only reads.
@@ -90,7 +96,11 @@ impl<'a> Operation<'a> {
                     !is_method && matches!(self.body.kind(self.callee), Kind::Field { .. });
                 is_triton.then_some(Effect::Load)
             }
-            (Language::Python, _, Some(Effect::Status)) if is_method && count > 0 => None,
+            (Language::Python, _, Some(Effect::Status))
+                if is_method && count > 0 && !self.name.ends_with("probe") =>
+            {
+                None
+            }
             _ if self.is_assembly() => {
                 match self.body.kind(self.keyword("asm").or(self.target())?) {
                     Kind::Str(template) => waits::effect_of_assembly(template),
@@ -144,6 +154,10 @@ impl<'a> Operation<'a> {
             (_, _, Some(Effect::Pause(Pause::Block))) => Some(self.transfer(language)),
             (Language::Cpp, "wait", _) => None,
             (_, "wait" | "wait_for", _) if self.has_zero_timeout() => Some(Effect::Status),
+            // A c10d store's counter.
+            (Language::Python, "add", _) if count == 2 && self.last_is_zero() => {
+                Some(Effect::Status)
+            }
             (_, "waitpid", _) if self.is_told_not_to_wait() => Some(Effect::Status),
             _ => listed,
         }

@@ -3,8 +3,8 @@
 use super::Frame;
 use super::operation::{Operation, effect_at, place_name, refers_to};
 use super::path::{Poll, Polling};
-use super::signs::{Sign, SignKind};
 use crate::Span;
+use crate::analysis::rank::Sign;
 use crate::ir::{Kind, Node, NodeId};
 use crate::library::waits::{
     BARRIER_WORDS, COLLECTIVE_WORDS, Effect, LOCK_WORDS, PRIMITIVE_METHODS, PRIMITIVE_WORDS,
@@ -15,14 +15,14 @@ use crate::library::words::mentions;
 /// How many nodes before and after a loop are searched for the thread's own signal.
 const SIGNAL_REACH: usize = 400;
 
-pub(super) fn signs(frame: Frame, node: NodeId, head: Span, poll: Poll) -> Vec<Sign> {
+pub(super) fn signs(frame: Frame, node: NodeId, head: Span, poll: Poll) -> Vec<(Sign, Span)> {
     let named = frame.function.map_or(head, |function| function.name_span);
     let names = |words| mentions(frame.name(), words) || mentions(frame.owner(), words);
     let is_on_memory = !poll.is_stage && poll.how != Polling::Transfer;
     let signal = own_signal(frame, node, poll).filter(|_| is_on_memory && !poll.is_stop_flag);
     let is_lock_word = ends_with_any(poll.subject, LOCK_WORDS);
     let takes_lock = match poll.how {
-        _ if poll.only_reads || poll.is_ticket => false,
+        _ if poll.only_reads || poll.is_ticket || poll.is_stale => false,
         // A mutex of the host could block instead.
         Polling::TryLock | Polling::Transfer => frame.is_device(),
         Polling::Modify => {
@@ -42,16 +42,16 @@ pub(super) fn signs(frame: Frame, node: NodeId, head: Span, poll: Poll) -> Vec<S
         || ends_with_any(frame.owner(), PRIMITIVE_WORDS)
             && mentions(frame.name(), PRIMITIVE_METHODS);
     let meeting = match signal {
-        _ if takes_lock => Some(SignKind::TakesLock.at(poll.span)),
-        _ if is_barrier => Some(SignKind::Barrier.at(named)),
-        Some(span) if span.start < head.start => Some(SignKind::Barrier.at(span)),
-        Some(span) if !frame.is_interpreted() => Some(SignKind::Handshake.at(span)),
-        _ if is_collective => Some(SignKind::Handshake.at(named)),
+        _ if takes_lock => Some((Sign::TakesLock, poll.span)),
+        _ if is_barrier => Some((Sign::Barrier, named)),
+        Some(span) if span.start < head.start => Some((Sign::Barrier, span)),
+        Some(span) if !frame.is_interpreted() => Some((Sign::Handshake, span)),
+        _ if is_collective => Some((Sign::Handshake, named)),
         _ if poll.is_remote => None,
-        _ => block_barrier_after(frame, node).map(|span| SignKind::Barrier.at(span)),
+        _ => block_barrier_after(frame, node).map(|span| (Sign::Barrier, span)),
     };
 
-    (meeting.into_iter()).chain(is_primitive.then(|| SignKind::Primitive.at(named))).collect()
+    (meeting.into_iter()).chain(is_primitive.then_some((Sign::Primitive, named))).collect()
 }
 
 pub(super) fn is_in_lock(frame: Frame) -> bool {

@@ -4,11 +4,12 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
+use super::Ranked;
 use super::control::Jump;
 use super::operation::{Operation, is_constant, place_name, refers_to};
 use super::path::{Budget, Outcomes, Path, Poll, Polling, Unseen, clearer};
-use super::signs::{Ranked, Sign, SignKind};
 use super::{Context, Frame, Walker, opaque, setting};
+use crate::analysis::rank::Sign;
 use crate::ir::{Kind, NodeId};
 use crate::library::waits::{HOLD_WORDS, Pause, is_stop_name};
 use crate::library::words::mentions;
@@ -50,12 +51,12 @@ pub struct Spin {
 impl Ranked<Spin> {
     /// It blocks as long as its channel is open, and spins from then on.
     pub fn is_on_closed_channel(&self) -> bool {
-        self.has(SignKind::ClosedChannel)
+        self.has(Sign::ClosedChannel)
     }
 
     /// It retries a compare-and-swap with a value that it never reads again.
     pub fn is_stale_retry(&self) -> bool {
-        self.has(SignKind::StaleExpectation)
+        self.has(Sign::StaleExpectation)
     }
 }
 
@@ -65,7 +66,7 @@ pub(super) struct Wait<'a> {
     pub pause: Pause,
     pub pause_span: Option<Span>,
     /// Those that hold for the loop as a whole.
-    pub signs: Vec<SignKind>,
+    pub signs: Vec<Sign>,
 }
 
 pub(super) fn find<'a>(context: Context<'a, '_>, frame: Frame<'a>) -> Vec<Ranked<Spin>> {
@@ -76,13 +77,13 @@ pub(super) fn find<'a>(context: Context<'a, '_>, frame: Frame<'a>) -> Vec<Ranked
         let wait = if may_wait(frame, id) {
             // Inner loops come first, and one finding is enough for a nest, unless it is a worker's.
             let is_outer = latest.is_some_and(|inner| node.span.contains(inner));
-            of_loop(context, frame, id).filter(|it| !is_outer || it.signs.contains(&SignKind::Idle))
+            of_loop(context, frame, id).filter(|it| !is_outer || it.signs.contains(&Sign::Idle))
         } else {
             opaque::assembly_loop(frame, id, context.text)
         };
         let Some(spin) = wait.map(|wait| ranked(frame, id, wait, context.text)) else { continue };
         latest = Some(spin.site.span);
-        let kinds: Vec<_> = spin.signs.iter().map(|sign| sign.kind).collect();
+        let kinds: Vec<_> = spin.signs.iter().map(|sign| sign.0).collect();
         match causes.entry((spin.site.subject.clone(), spin.site.pause as u8, kinds)) {
             Entry::Vacant(cause) => {
                 cause.insert(spins.len());
@@ -117,27 +118,28 @@ fn ranked(frame: Frame, node: NodeId, wait: Wait, text: &str) -> Ranked<Spin> {
     let Wait { poll, pause, pause_span, .. } = wait;
     let (span, is_device) = (head(frame, text, node), frame.is_device());
     let pacing = match pause {
-        Pause::Sleep | Pause::Block => Some(SignKind::Sleeps),
+        Pause::Sleep | Pause::Block => Some(Sign::Sleeps),
         _ if is_device => None,
-        Pause::Yield => Some(SignKind::OnlyYields),
-        Pause::None | Pause::Hint => Some(SignKind::HoldsCore),
+        Pause::Yield => Some(Sign::OnlyYields),
+        Pause::None | Pause::Hint => Some(Sign::HoldsCore),
     };
     // A hint says that the author expects the count to come soon.
     let is_turn = poll.is_turn || poll.is_count && pause == Pause::Hint;
     let of_poll = [
-        (SignKind::OtherStage, !is_device && (poll.is_stage || poll.how == Polling::Transfer)),
-        (SignKind::OtherDevice, is_device && poll.is_remote),
-        (SignKind::ReadsByWriting, poll.only_reads),
-        (SignKind::StaleExpectation, poll.is_stale),
-        (SignKind::ClosedChannel, poll.is_closed),
-        (SignKind::Turn, is_turn && !is_device && !frame.is_interpreted()),
+        (Sign::OtherStage, !is_device && (poll.is_stage || poll.how == Polling::Transfer)),
+        (Sign::OtherDevice, is_device && poll.is_remote),
+        (Sign::ReadsByWriting, poll.only_reads),
+        (Sign::StaleExpectation, poll.is_stale),
+        (Sign::ClosedChannel, poll.is_closed),
+        (Sign::Turn, is_turn && !is_device && !frame.is_interpreted()),
     ];
-    let signs: Vec<Sign> = (pacing.map(|kind| kind.at(pause_span.unwrap_or(span))).into_iter())
-        .chain(of_poll.iter().filter(|(_, holds)| *holds).map(|(kind, _)| kind.at(poll.span)))
-        .chain(wait.signs.iter().map(|kind| kind.at(span)))
-        .chain(setting::signs(frame, node, span, poll))
-        .collect();
-    let has = |kind| signs.iter().any(|sign| sign.kind == kind);
+    let signs: Vec<(Sign, Span)> =
+        (pacing.map(|kind| (kind, pause_span.unwrap_or(span))).into_iter())
+            .chain(of_poll.iter().filter(|(_, holds)| *holds).map(|(kind, _)| (*kind, poll.span)))
+            .chain(wait.signs.iter().map(|kind| (*kind, span)))
+            .chain(setting::signs(frame, node, span, poll))
+            .collect();
+    let has = |kind| signs.iter().any(|sign| sign.0 == kind);
     let site = Spin {
         span,
         repeats: Vec::new(),
@@ -147,11 +149,11 @@ fn ranked(frame: Frame, node: NodeId, wait: Wait, text: &str) -> Ranked<Spin> {
         subject: poll.subject.into(),
         pause,
         pause_span,
-        is_worker: has(SignKind::Idle),
+        is_worker: has(Sign::Idle),
         is_remote: poll.is_remote,
-        is_barrier: has(SignKind::Barrier),
+        is_barrier: has(Sign::Barrier),
         is_in_lock: setting::is_in_lock(frame),
-        is_doubtful: has(SignKind::UnseenCall) || has(SignKind::MayNotIdle),
+        is_doubtful: has(Sign::UnseenCall) || has(Sign::MayNotIdle),
     };
     Ranked { site, signs }
 }
@@ -216,8 +218,8 @@ impl<'a> Walker<'a, '_> {
             // A macro's arguments may be its work.
             let may_work = (path.is_guess && self.has_worked) || frame.function.is_none();
             match path.unseen == Unseen::Commands || path.poll.is_some_and(|it| it.may_block) {
-                true => Some(SignKind::UnseenCall),
-                false => (only_stops && may_work).then_some(SignKind::MayNotIdle),
+                true => Some(Sign::UnseenCall),
+                false => (only_stops && may_work).then_some(Sign::MayNotIdle),
             }
         };
         let least = paths().filter(waits).map(doubt).min_by_key(Option::is_some)?;
@@ -232,10 +234,10 @@ impl<'a> Walker<'a, '_> {
             .escalation
             .is_some_and(|budget| budget == Budget::Counter || poll.how != Polling::Transfer);
         let is_idle = is_worker && !self.is_device && !can_end(frame, node, true);
-        let signs = (is_idle.then_some(SignKind::Idle).into_iter())
-            .chain(least.or(may_escalate.then_some(SignKind::UnseenCall)))
-            .chain((self.has_complained && !is_worker).then_some(SignKind::Complains))
-            .chain((self.eventual_pause > Pause::Hint).then_some(SignKind::Escalates));
+        let signs = (is_idle.then_some(Sign::Idle).into_iter())
+            .chain(least.or(may_escalate.then_some(Sign::UnseenCall)))
+            .chain((self.has_complained && !is_worker).then_some(Sign::Complains))
+            .chain((self.eventual_pause > Pause::Hint).then_some(Sign::Escalates));
         let pause_span = slowest.pause_span;
         (!self.is_settled && !rests).then(|| Wait {
             poll,

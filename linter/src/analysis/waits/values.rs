@@ -114,6 +114,12 @@ impl<'a> Walker<'a, '_> {
                 let tested = self.run(frame, *condition, path);
                 self.then(tested, |walker, path, sample| walker.require(path, sample))
             }
+            Kind::Opaque(parts)
+                if parts.is_empty()
+                    && self.context.text.get(frame.body.span(node).range()) == Some("...") =>
+            {
+                vec![(path, Sample::default())]
+            }
             Kind::Collect(generator) => self.generator(frame, *generator, path),
             Kind::Tuple(parts) | Kind::List(parts) => {
                 let truth = parts.is_empty().then_some(false);

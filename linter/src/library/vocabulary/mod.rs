@@ -319,6 +319,8 @@ impl Wording {
             Some(Samples) if self.is(EXTENT) => sure(Item),
             Some(Samples) if self.is(POSITION) => sure(Tokens),
             _ if self.is(BUFFER) => None,
+            // There are few `dims`, and each is an extent.
+            Some(Few) if self.is(METADATA) => None,
             _ => self.count(),
         }
     }

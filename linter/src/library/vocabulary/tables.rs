@@ -105,7 +105,8 @@ pub(super) const ROLES: Table<Roles> = &[
     ("size sz len length capacity usage used sizes lens lengths", EXTENT),
     ("sizes lens lengths ids tokens labels", PLURAL),
     (
-        "offset offsets off offs pos position positions addr address pointers ends indptr cursor start end begin base",
+        "offset offsets off offs pos position positions addr address pointers ends indptr cursor start end begin base \
+         coords coordinates",
         POSITION,
     ),
     ("id ids idx index indices indexes ordinal pid bid i", ID),
@@ -136,7 +137,7 @@ pub(super) const ROLES: Table<Roles> = &[
         ACTIVATION,
     ),
     ("elem element dtype scalar", UNIT),
-    ("decode decoding gemv matvec sampling sampler sample update beam recurrent draft", DECODING),
+    ("decode decoding gemv", DECODING),
     (
         "test tests bench benchmark benchmarks debug mock fake dummy print dump reference ref naive demo example toy dev legacy",
         SCAFFOLD,
@@ -155,7 +156,7 @@ pub(super) const ROLES: Table<Roles> = &[
     ("hashed categorical sparse", HASHED),
     (
         "count counts cnt counter freq freqs frequency frequencies occurrences confmat confusion histogram hist \
-         correct tp fp tn fn positives negatives tally total",
+         correct tp fp tn fn positives negatives tally total hits visits",
         TALLY,
     ),
     (

@@ -31,7 +31,7 @@ use crate::report::Source;
 use crate::syntax::{Refusal, Tests};
 
 /// Where headers are looked for in each folder above the including file.
-const HEADER_FOLDERS: &[&str] = &["", "include", "src", "csrc"];
+const HEADER_FOLDERS: &[&str] = &["", "include", "includes", "src", "csrc", "common"];
 
 /// The keys that are asked for most are bytes, since a `Path` is slow to hash and to compare.
 #[derive(Default)]
@@ -160,6 +160,14 @@ impl Imports for Lowered<'_> {
             self.project.imports.summaries.get(path, || self.project.imported(path).ok())
         };
         self.asked.borrow_mut().entry(path.clone()).or_insert_with(load).clone()
+    }
+
+    fn is_hidden(&self) -> bool {
+        let folder = self.project.folder_of(self.path);
+        let mut names =
+            self.path.strip_prefix(&folder.top).into_iter().flatten().filter_map(|it| it.to_str());
+        self.path.extension().is_some_and(|it| it == "py")
+            && names.any(|it| it.starts_with('_') && !it.starts_with("__"))
     }
 
     fn standing(&self, path: &Path) -> Standing {

@@ -34,6 +34,10 @@ pub(super) fn mend<'a>(facts: &Facts<'a>, kind: HazardKind, sites: &[&Candidate<
 fn widen<'a>(tree: &Tree<'_, 'a>, site: &Candidate<'a>) -> Option<Remedy> {
     // An operand whose type is out of sight may be a float, or have 64 bits.
     let (_, node) = site.node.filter(|_| site.result.doubt.is_none() && site.result.is_narrow())?;
+    // No cast moves into a method such as `pow`.
+    if is_arithmetic(site.step) && matches!(tree.body.kind(node), Kind::Call { .. }) {
+        return None;
+    }
     let whole = whole_arithmetic(tree, node);
     let parent = tree.parent(whole)?;
     let variable = match (tree.body.kind(node), tree.body.kind(parent)) {
