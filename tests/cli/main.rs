@@ -6,6 +6,7 @@ mod evidence;
 mod explain;
 mod fix;
 mod forecast;
+mod forecast_layers;
 mod formats;
 mod hostile_text;
 mod limits;

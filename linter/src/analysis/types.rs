@@ -61,7 +61,12 @@ impl<'a> Query<'a> {
         let all = |types: &'a [Type]| self.alloc_all(&types.iter().map(of).collect::<Vec<_>>());
         match &ty.kind {
             TypeKind::Unknown => Value::unknown(),
-            TypeKind::Pointer(to) => Value::of(Form::Pointer(self.alloc(of(to)))),
+            TypeKind::Pointer(to) => {
+                let mut target = of(to);
+                target.trail.is_vector =
+                    to.name().is_some_and(crate::library::kernels::is_vector_type);
+                Value::of(Form::Pointer(self.alloc(target)))
+            }
             TypeKind::Sequence(element) => self.sequence(of(element)),
             TypeKind::Tuple(parts) => Value::of(Form::Tuple(all(parts))),
             TypeKind::Volatile(inner) => Value { is_volatile: true, ..of(inner) },

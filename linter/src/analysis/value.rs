@@ -119,6 +119,8 @@ pub(crate) struct Trail<'a> {
     pub is_parameter: bool,
     /// It points into shared memory, or into a tensor that was checked to be small.
     pub is_small_buffer: bool,
+    /// Its type packs several elements, as `float4` does.
+    pub is_vector: bool,
     /// Some range of a collection, not all of it.
     pub is_slice: bool,
     /// One of its terms is a product that was made in 64 bits.

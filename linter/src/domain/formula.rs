@@ -16,6 +16,8 @@ pub struct Formula {
     pub(crate) factors: Vec<Symbol>,
     /// Inner indices are added to it, so it ends one short of the whole product.
     pub(crate) is_filled: bool,
+    /// A test of its size, a cap or a path in 64 bits may keep it from the limit.
+    pub(crate) is_guarded: bool,
     pub(crate) limit: i128,
 }
 
@@ -35,6 +37,8 @@ pub struct Symbol {
     pub(crate) is_given: bool,
     /// It runs up to one less than its amount.
     pub(crate) is_index: bool,
+    /// As an index, it is a multiple of this length of a sequence.
+    pub(crate) step: Option<f64>,
     pub(crate) is_divisor: bool,
 }
 
@@ -121,9 +125,13 @@ impl Formula {
         &self.factors
     }
 
-    /// Whether it passes the limit at the project's scale. `None` if a size is not known.
+    pub fn is_guarded(&self) -> bool {
+        self.is_guarded
+    }
+
+    /// Whether it passes the limit at the project's scale. `None` if a size is not known, or it is guarded.
     pub fn breaks(&self) -> Option<bool> {
-        self.unknowns().next().is_none().then(|| self.reach() > self.limit)
+        (!self.is_guarded && self.unknowns().next().is_none()).then(|| self.reach() > self.limit)
     }
 
     /// The symbols to set. A dimension without a name is not among them.
@@ -141,14 +149,20 @@ impl Formula {
     }
 
     /// The least amount of what grows at which the size passes the limit. `None` if it does not
-    /// grow with it, never gets there, or has another dimension of unknown size.
+    /// grow with it, never gets there, is guarded, or has another dimension of unknown size.
     pub fn breaks_at(&self, grown: &Growing) -> Option<u64> {
-        let at = |amount: u64| self.value(|it| it.amount_at(grown, amount as f64));
+        let at = |amount: u64| {
+            let is_step = Some(grown.as_str()) == Measure::Sequence.key();
+            self.stepped_value(
+                |it| it.amount_at(grown, amount as f64),
+                is_step.then_some(amount as f64),
+            )
+        };
         let breaks = |amount| at(amount) as i128 > self.limit;
         let (mut low, mut high) = (0, 1_u64 << 62);
         let is_open = self.unknowns().any(|symbol| symbol.pace(grown).is_none());
         let grows = self.factors.iter().any(|symbol| symbol.pace(grown).is_some());
-        if is_open || !grows || at(high) <= at(1) || !breaks(high) {
+        if self.is_guarded || is_open || !grows || at(high) <= at(1) || !breaks(high) {
             return None;
         }
         while high - low > 1 {
@@ -186,12 +200,22 @@ impl Formula {
     }
 
     pub(crate) fn value(&self, amount_of: impl Fn(&Symbol) -> f64) -> f64 {
+        self.stepped_value(amount_of, None)
+    }
+
+    fn stepped_value(&self, amount_of: impl Fn(&Symbol) -> f64, sequence: Option<f64>) -> f64 {
         let (mut above, mut below) = (self.coefficient, 1.0);
         for symbol in &self.factors {
             let amount = amount_of(symbol).min(symbol.ceiling);
             match symbol.is_divisor {
                 true => below *= amount.max(1.0),
-                false if symbol.is_index && !self.is_filled => above *= (amount - 1.0).max(0.0),
+                false if symbol.is_index && !self.is_filled => {
+                    above *= match symbol.step.map(|own| sequence.unwrap_or(own)) {
+                        Some(step) => (amount / step).ceil() * step - step,
+                        None => amount - 1.0,
+                    }
+                    .max(0.0)
+                }
                 false => above *= amount,
             }
         }
@@ -238,13 +262,20 @@ mod tests {
             basis: Basis::Name,
             is_given: true,
             is_index: key == "batch-tokens",
+            step: None,
             is_divisor: false,
         }
     }
 
     fn logits() -> Formula {
         let factors = vec![symbol("batch-tokens", 8192.0), symbol("vocabulary", 151_936.0)];
-        Formula { coefficient: 1.0, factors, is_filled: false, limit: i32::MAX.into() }
+        Formula {
+            coefficient: 1.0,
+            factors,
+            is_filled: false,
+            is_guarded: false,
+            limit: i32::MAX.into(),
+        }
     }
 
     fn point(formula: &Formula, key: &str) -> Option<u64> {
@@ -258,6 +289,16 @@ mod tests {
         assert_eq!(point(&logits(), "batch-tokens"), Some(14_136));
         assert_eq!(point(&Formula { is_filled: true, ..logits() }, "batch-tokens"), Some(14_135));
         assert_eq!(point(&logits(), "hidden"), None);
+    }
+
+    #[test]
+    fn an_offset_by_whole_sequences_breaks_with_the_first_token_of_one() {
+        let mut formula = logits();
+        (formula.factors[0].step, formula.factors[0].follows) =
+            (Some(4096.0), vec![("sequence", 4096.0)]);
+        assert_eq!(formula.reach(), 4096 * 151_936);
+        assert_eq!(point(&formula, "batch-tokens"), Some(4 * 4096 + 1));
+        assert_eq!(point(&formula, "sequence"), Some(14_135));
     }
 
     #[test]

@@ -43,6 +43,8 @@ pub(crate) enum Behaviour {
     Power,
     /// Checked, saturating or deliberately wrapping arithmetic.
     CheckedArithmetic,
+    /// Returns a `u32` of at most 128.
+    CountsBits,
     CheckedConversion,
     /// Converts to the type that a later use asks for, without loss.
     Into,
@@ -196,12 +198,13 @@ const RUST_METHODS: Table<Behaviour> = &[
         "nbytes stream_position stream_len seek offset_from get_array_memory_size",
         Measures(Measure::Bytes),
     ),
-    ("rank ndim num_dims leading_zeros trailing_zeros count_ones ilog2", Measures(Measure::Few)),
+    ("rank ndim num_dims", Measures(Measure::Few)),
+    ("leading_zeros trailing_zeros count_ones count_zeros ilog2 ilog10", CountsBits),
     ("min", Min),
     ("max", Max),
     ("clamp", Clamp),
     ("div_ceil div_euclid", Divide),
-    ("pow", Power),
+    ("pow isqrt", Power),
     ("next_multiple_of next_power_of_two", RoundUp),
     (
         "checked_add checked_sub checked_mul saturating_add saturating_sub saturating_mul wrapping_add wrapping_sub \

@@ -124,6 +124,13 @@ pub(crate) fn is_thread_id(name: &str) -> bool {
     matches!(name, "threadIdx" | "blockIdx" | "hipThreadIdx_x" | "hipBlockIdx_x")
 }
 
+/// CUDA's `float4`, `__half2` and `__nv_bfloat162`, and a project's `VecType`.
+pub(crate) fn is_vector_type(name: &str) -> bool {
+    let is_element = |it| matches!(it, "half" | "bfloat16" | "float" | "double" | "int" | "uint");
+    let element = name.trim_start_matches('_').trim_start_matches("nv_").strip_suffix(['2', '4']);
+    element.is_some_and(is_element) || words::mentions(name, "vec")
+}
+
 /// What makes shared memory or registers in cubecl.
 pub(crate) const SMALL_BUFFERS: &[&str] = &["SharedMemory.", "Shared.", "Array."];
 
@@ -135,11 +142,15 @@ pub(crate) fn names_activations(tensor: &str) -> bool {
     let is_letter =
         |word: &str| word.len() == 1 || (word.len() == 2 && word.starts_with(['d', 'D']));
     let is_plain = |word| is_letter(word) || words::mentions(word, WORDS);
-    // Weights have no rows of tokens, and a state-space model's `dt` has one number for each head.
+    // Weights, such as a product's `B`, have no rows of tokens, and a state-space model's `dt` has one number for each head.
     // A row of fp4 is packed to half its width.
     words::split(tensor).all(is_plain)
-        && !words::mentions(tensor, "w dw dt")
+        && !words::mentions(tensor, "w dw b dt")
         && !tensor.contains("fp4")
+}
+
+pub(crate) fn names_logits(tensor: &str) -> bool {
+    words::mentions(tensor, "logit logits dlogits probs")
 }
 
 /// What a tensor that is not of the model's width holds for each token, by its name.

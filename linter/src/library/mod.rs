@@ -5,6 +5,7 @@ pub(crate) mod calls;
 pub(crate) mod cues;
 pub(crate) mod dialect;
 pub(crate) mod kernels;
+pub(crate) mod layers;
 pub(crate) mod memory;
 pub(crate) mod numbers;
 pub(crate) mod promotion;

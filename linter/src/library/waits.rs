@@ -57,7 +57,7 @@ pub(crate) enum Effect {
     TryTransfer(Failure),
     /// Asks whether another thread, process or device has finished.
     Status,
-    /// Whether a container is empty.
+    /// Whether a container has nothing to take, or no room to put.
     IsEmpty,
     Length,
     /// Takes from a container, or gives nothing.
@@ -114,11 +114,8 @@ const RUST: Table<Effect> = &[
     ("store write_volatile", Effect::Store),
     ("swap", Effect::Swap),
     ("try_iter steal now_or_never try_select try_join_next", Effect::TryTransfer(Failure::Falsy)),
-    (
-        "is_finished is_locked is_completed strong_count exists try_exists is_full try_wait",
-        Effect::Status,
-    ),
-    ("is_empty", Effect::IsEmpty),
+    ("is_finished is_locked is_completed strong_count exists try_exists try_wait", Effect::Status),
+    ("is_empty is_full", Effect::IsEmpty),
     ("len", Effect::Length),
     ("pop pop_front pop_back", Effect::Pop),
     ("spin_loop spin_loop_hint spin", Effect::Pause(Pause::Hint)),
@@ -151,11 +148,11 @@ pub(super) const PYTHON: Table<Effect> = &[
         Effect::TryTransfer(Failure::Raises),
     ),
     (
-        "is_set is_alive done ready locked query is_completed exists isfile isdir is_file is_dir full \
+        "is_set is_alive done ready locked query is_completed exists isfile isdir is_file is_dir \
          iprobe Iprobe Test",
         Effect::Status,
     ),
-    ("empty", Effect::IsEmpty),
+    ("empty full", Effect::IsEmpty),
     ("len qsize", Effect::Length),
     ("acquire get_lock", Effect::Lock),
     ("release", Effect::Inert),
@@ -220,7 +217,7 @@ const CPP: Table<Effect> = &[
         Effect::Status,
     ),
     (
-        "MPI_Test MPI_Testall MPI_Testany MPI_Iprobe ncclCommGetAsyncError vkGetFenceStatus vkGetEventStatus zeEventQueryStatus isCompleted use_count \
+        "sem_getvalue MPI_Test MPI_Testall MPI_Testany MPI_Iprobe ncclCommGetAsyncError vkGetFenceStatus vkGetEventStatus zeEventQueryStatus isCompleted use_count \
          exists",
         Effect::Status,
     ),
@@ -410,7 +407,11 @@ pub(crate) const PRIMITIVE_METHODS: &str =
 pub(crate) const MAPPED_WORDS: &str = "buf buffer shm shared mmap value";
 /// Calls that are likely to block, or to move on through their input.
 pub(crate) const BLOCKING_WORDS: &str =
-    "wait sleep pop take read readline getline input accept next random rand sample";
+    "wait sleep pop take read readline getline input prompt accept next random rand sample";
+/// Calls that ask whether there is anything, and return without waiting for it.
+pub(crate) const ASKING_WORDS: &str = "dequeue retrieve fetch claim peek try";
+/// Calls that run one round of an engine.
+pub(crate) const STEP_WORDS: &str = "step update tick process once pump drive schedule";
 pub(crate) const TRANSFER_WORDS: &str = "recv recvfrom receive read accept send sendto write";
 /// Errors by which a poll says that there is nothing to get yet.
 pub(crate) const NOT_YET_WORDS: &str = "empty full would timeout again busy insufficient";

@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use widthlint_linter::analysis::hazard::{Formula, Growing};
 use widthlint_linter::project::{Discovery, FileReport};
-use widthlint_linter::report::{Showing, Site};
+use widthlint_linter::report::{Confidence, Showing, Site};
 
 use super::session::Session;
 use crate::args::{ForecastArgs, TextOrJson};
@@ -95,8 +95,12 @@ fn rows(sites: Vec<Site>, grown: &Growing) -> Vec<Row> {
     };
     let in_use = sites.into_iter().filter(|site| site.showing != Showing::RuleIsOff);
     let mut rows: Vec<_> = in_use.filter_map(row).collect();
-    // One that holds must not hide one beside it that may break.
-    rows.sort_by_key(|row| (!row.fails_the_run(), row.outlook == Outlook::Holds, row.urgency()));
+    // One that holds must not hide one beside it that may break, unless that is both unknown and unsure.
+    rows.sort_by_key(|row| {
+        let is_minor =
+            row.outlook == Outlook::Unknown && row.site.confidence < Some(Confidence::Likely);
+        (!row.fails_the_run(), is_minor, row.outlook == Outlook::Holds, row.urgency())
+    });
     let mut seen = HashSet::new();
     rows.retain(|Row { site, .. }| {
         seen.insert((site.rule, site.location.source.line_span(site.location.span.start)))

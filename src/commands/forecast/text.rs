@@ -101,6 +101,7 @@ impl Page<'_> {
         let missing: Vec<_> = formula.missing().iter().map(|it| format!("symbols.{it}")).collect();
         words.extend(match row.outlook {
             _ if row.breaks_at.is_some() => Vec::new(),
+            _ if formula.is_guarded() => vec!["(a test or a cap may guard it)".into()],
             Outlook::Unknown if missing.is_empty() => vec!["(it has no name to set)".into()],
             Outlook::Unknown => {
                 format!("(set {})", missing.join(", ")).split(' ').map(String::from).collect()

@@ -75,6 +75,7 @@ pub(crate) struct Address<'a> {
     pub tensor: &'a str,
     /// What the tensor's extents are known by.
     pub shape: u64,
+    pub is_of_vectors: bool,
 
     /// The whole offset, of which the candidate is a term.
     pub offset: Size<'a>,

@@ -32,6 +32,13 @@ impl<'a> Evaluator<'_, 'a> {
                 (Some(Library::TensorFlow), Operation::FromShape)
             }
             _ if call.is_method && matches!(first.form, Form::Pointer(_)) => return Some(first),
+            // JAX updates by `counts.at[i].add(n)`.
+            _ if call.is_method && first.library == Some(Library::Jax) && call.name == "add" => {
+                (first.library, Operation::AddInPlace)
+            }
+            _ if call.is_method && first.library == Some(Library::Jax) && call.name == "set" => {
+                (first.library, Operation::StoreInPlace)
+            }
             _ if call.is_method && call.name == "newbyteorder" => return Some(first),
             _ if call.is_method && (first.is_scalar() || matches!(first.form, Form::Truth)) => {
                 (first.library, arrays::method(call.name)?)
@@ -308,6 +315,15 @@ impl<'a> Evaluator<'_, 'a> {
             {
                 let decided = self.written_dtype(self.body.span(operand.node), None);
                 Value { library: Some(Library::Torch), decided, ..Value::number(width) }
+            }
+            // `xp` stands for NumPy or for CuPy.
+            _ if !self.is_device
+                && let Kind::Field { name, .. } = self.body.kind(operand.node)
+                && let Some(width) = numbers::dtype(None, name)
+                    .filter(|_| name.ends_with(|it: char| it.is_ascii_digit())) =>
+            {
+                let decided = self.written_dtype(self.body.span(operand.node), None);
+                Value { library: library.or(Some(Library::NumPy)), decided, ..Value::number(width) }
             }
             // A kernel's index type is a constant that its host picks.
             _ if self.is_device && value.is_plain() => Value {

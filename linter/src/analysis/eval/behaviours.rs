@@ -5,7 +5,7 @@ use super::calls::Call;
 use crate::analysis::candidates::{Sinks, Step};
 use crate::analysis::value::{DecidedBy, Form, Trail, Value};
 use crate::domain::size::Shape;
-use crate::domain::{Library, Measure, Range, Width};
+use crate::domain::{Doubt, Library, Measure, Range, Width};
 use crate::ir::BinaryOp;
 use crate::library::calls::{Behaviour, is_tokenizer};
 
@@ -83,7 +83,17 @@ impl<'a> Evaluator<'_, 'a> {
             }
             Behaviour::Power => Value { name: "", ..first.blank() },
             Behaviour::RoundUp => self.rounded_up(call),
+            Behaviour::CountsBits => Value {
+                range: Range::new(0, 128),
+                size: Some(query.measured(Measure::Few)),
+                ..Value::number(Width::U32)
+            },
             Behaviour::CheckedArithmetic => {
+                self.infer(&first, &second);
+                self.infer(&second, &first);
+                // A `Duration` is multiplied by a `u32` too.
+                let beside = Value { doubt: Some(Doubt::Operand), ..first.typed_as(&second) };
+                let first = if first.is_typed() || !second.is_narrow() { first } else { beside };
                 let size = Some(query.size(&first)).filter(|_| !first.is_narrow());
                 Value { size, name: "", ..first.blank() }
             }
@@ -185,6 +195,7 @@ impl<'a> Evaluator<'_, 'a> {
     pub(super) fn least(&mut self, first: Value<'a>, second: Value<'a>) -> Value<'a> {
         let query = self.query;
         for (one, other) in [(&first, &second), (&second, &first)] {
+            self.infer(one, other);
             self.keep_below(one, other);
         }
         let size = Some(query.term(Shape::Least(query.size(&first), query.size(&second))));

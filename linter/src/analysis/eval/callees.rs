@@ -61,9 +61,19 @@ impl<'a> Evaluator<'_, 'a> {
         }
     }
 
+    /// The class of `self.Index(path)`.
+    fn inner_class(&self, call: &Call<'a>) -> Option<Found<'a, Record>> {
+        let is_class = self.dialect.is_dynamic
+            && call.is_method
+            && self.is_on_self(call)
+            && call.name.starts_with(char::is_uppercase);
+        self.query.resolver.record(self.file, Some(call.name).filter(|_| is_class)?)
+    }
+
     /// Finds what is called among the project's own definitions.
     pub(super) fn call_defined(&mut self, call: &Call<'a>) -> Option<Value<'a>> {
         let definitions = match call.target.form {
+            _ if let Some(class) = self.inner_class(call) => vec![Definition::Record(class)],
             _ if call.is_method => self.methods(call),
             _ if let Some(node) = self.own_closure(&call.target) => {
                 return self.call_closure(call, node);

@@ -257,8 +257,13 @@ impl<'a> Evaluator<'_, 'a> {
             return;
         }
         let tensor = if pointer.trail.base.is_empty() { pointer.name } else { pointer.trail.base };
-        let address =
-            Address { tensor, shape: pointer.shape(), offset: self.query.own_size(pointer) };
+        let is_of_vectors = pointer.inner().is_some_and(|it| it.trail.is_vector);
+        let address = Address {
+            tensor,
+            is_of_vectors,
+            shape: pointer.shape(),
+            offset: self.query.own_size(pointer),
+        };
         for track in offset.trail.tracks {
             track.note(|uses| {
                 uses.sinks = uses.sinks.and(Sinks::ADDRESS);

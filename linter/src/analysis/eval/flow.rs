@@ -149,6 +149,9 @@ impl<'a> Evaluator<'_, 'a> {
             }
         }
         let values = outcomes.iter().map(|outcome| outcome.value);
+        if let Some(typed) = values.clone().find(|it| it.width.is_some()) {
+            values.clone().for_each(|it| self.infer(&it, &typed));
+        }
         values.reduce(|all, value| self.join(all, value)).unwrap_or_else(Value::unknown)
     }
 

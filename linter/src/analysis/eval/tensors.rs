@@ -24,6 +24,7 @@ impl<'a> Evaluator<'_, 'a> {
                 base.width.map_or_else(Value::plain, |width| Value::constant(width.max()))
             }
             "values" | "iloc" | "flat" if base.library == Some(Library::NumPy) => *base,
+            "at" if base.library == Some(Library::Jax) => *base,
             "T" => Value { axes: &[], ..*base },
             _ => return None,
         })

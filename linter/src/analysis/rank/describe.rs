@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Site;
+use super::activations::HIDDEN_WORDS;
 use super::estimate::{Estimate, Factor};
 use super::evidence::Sign;
 use super::priors::Reading;
-use crate::analysis::candidates::{Candidate, Sinks, Step};
+use super::{Site, Verdict};
+use crate::analysis::candidates::{Candidate, Step};
 use crate::analysis::hazard::{Evidence, Hazard, HazardKind};
 use crate::analysis::{Facts, Meaning, fixes, grouped};
 use crate::domain::Measure;
@@ -40,16 +41,11 @@ impl<'a> Facts<'a> {
         };
         let (peers, lesser): (Vec<_>, Vec<_>) = group.iter().partition(is_peer);
         let peers = self.spread(peers);
-        // A small term beside a widened one was left so on purpose.
-        let is_left = |it: &Site| {
-            it.verdict.has(Sign::InnerTerm)
-                || it.verdict.candidate.uses().sinks.has(Sinks::BESIDE_WIDE)
-        };
-        let lesser = lesser.into_iter().filter(|it| !is_left(it));
-        let further = peers[1..].iter().copied().chain(self.spread(lesser.collect()));
-        let measure = verdict.measure().filter(|_| {
-            estimate.basis() >= Basis::Name || candidate.is_device || verdict.has(Sign::Ids)
-        });
+
+        let lesser = lesser.into_iter().filter(|it| !it.is_tile_coordinate()).collect();
+        let further = peers[1..].iter().copied().chain(self.spread(lesser));
+        let measure =
+            verdict.measure().filter(|it| candidate.is_device || is_evident(*it, verdict));
         let mut storage =
             self.storage(candidate.width(), candidate.result.library, candidate.result.decided);
         let remedy = fixes::remedy(self, kind, &peers, group);
@@ -74,7 +70,12 @@ impl<'a> Facts<'a> {
                 estimate,
                 candidate.limit() as f64 + 1.0,
                 verdict.has(Sign::BreaksAsGiven),
-            ),
+            )
+            .filter(|_| {
+                candidate.step != Step::Total
+                    || candidate.is_device
+                    || verdict.has(Sign::BreaksAsGiven)
+            }),
             constant: candidate.exact.constant(),
             evidence: lead.evidence(),
             further: further.map(|site| (site.span, self.name_of(site).into())).collect(),
@@ -125,6 +126,34 @@ impl<'a> Facts<'a> {
     }
 }
 
+/// Whether the host's code says what is counted, by where the value comes from or in so many words.
+fn is_evident(measure: Measure, verdict: &Verdict) -> bool {
+    let (estimate, candidate) = (&verdict.estimate, &verdict.candidate);
+    let says = |name: &str| {
+        let wording = Wording::of(name);
+        match measure {
+            Measure::Tokens | Measure::TokenId => wording.names_tokens(),
+            Measure::BatchTokens => mentions(name, "rows nrows"),
+            _ => wording.thing() == Some(measure),
+        }
+    };
+    let mut names = estimate
+        .dimensions()
+        .flat_map(|it| [it.name, it.of])
+        .chain(candidate.uses().names)
+        .chain([candidate.result.name]);
+    match estimate.basis() {
+        Basis::Origin | Basis::Settings => true,
+        Basis::Name
+            if matches!(measure, Measure::Bytes | Measure::InstanceId | Measure::Sequence) =>
+        {
+            true
+        }
+        _ if measure == Measure::ClassId || verdict.has(Sign::Lookup) => true,
+        basis => (basis == Basis::Name || verdict.has(Sign::Ids)) && names.any(says),
+    }
+}
+
 /// Where the factors of an offset got their types or their values.
 fn declarations(candidate: &Candidate) -> Vec<Place> {
     let mut operands = candidate.operands;
@@ -152,8 +181,7 @@ fn example(estimate: &Estimate, limit: f64, is_as_given: bool) -> Option<String>
             || it.measure == Measure::Tile
             || Wording::of(it.name).is_packed()
             || (it.measure.extent() == Extent::Whole && names.len() > 1)
-            || (it.measure == Measure::Hidden
-                && !mentions(it.name, "hidden embd embed embedding dmodel"))
+            || (it.measure == Measure::Hidden && !mentions(it.name, HIDDEN_WORDS))
     };
     let is_known = !factors.iter().any(is_vague)
         && estimate.coefficient == 1.0

@@ -20,6 +20,8 @@ pub(crate) struct Factor<'a> {
     /// The constant that was folded into it when it was capped, as in `min(rows / 128, 65535)`.
     pub share: f64,
     pub is_index: bool,
+    /// It is a sequence's index times its length, so it goes up by whole sequences.
+    pub is_by_sequence: bool,
     pub is_divisor: bool,
     /// A block's id, which counts either what it is named for or tiles of that.
     pub is_block: bool,

@@ -1,7 +1,7 @@
 //! From an estimate to the formula that users see. A size that is only a stand-in stays unknown.
 
 use super::estimate::{Estimate, Factor};
-use super::{Sizer, Verdict};
+use super::{Sign, Sizer, Verdict};
 use crate::analysis::candidates::{Sinks, Step};
 use crate::domain::Measure::{self, *};
 use crate::domain::formula::{Formula, Symbol};
@@ -22,16 +22,21 @@ impl<'a> Sizer<'_, 'a> {
         let estimate = match candidate.step {
             Step::Grid(_) => self.as_grid(estimate.clone()),
             _ if candidate.is_device || !candidate.uses().addresses.is_empty() => {
-                self.as_offset(estimate.clone(), candidate.uses().addresses)
+                self.as_offset(estimate.clone(), verdict)
             }
             _ => estimate.clone(),
         };
-        Formula { is_filled, ..self.formula(&estimate, candidate.limit()) }
+        let estimate = self.as_in_layer(estimate, verdict);
+        let is_guarded =
+            [Sign::Checked, Sign::Dispatched, Sign::Capped].into_iter().any(|it| verdict.has(it));
+        Formula { is_filled, is_guarded, ..self.formula(&estimate, candidate.limit()) }
     }
 
     pub fn formula(&self, estimate: &Estimate, limit: i128) -> Formula {
         let mut factors = estimate.factors.clone();
         factors.sort_by_key(|it| std::cmp::Reverse((it.measure.extent(), it.basis)));
+        let sequence =
+            Sequence.key().and_then(|key| self.query.given.size(key)).map(|it| it as f64);
         let (mut coefficient, mut symbols) = (estimate.coefficient, Vec::new());
         for (at, factor) in factors.iter().enumerate() {
             let is_set = self.query.given.symbol(factor.name).is_some();
@@ -53,10 +58,12 @@ impl<'a> Sizer<'_, 'a> {
                 basis: factor.basis,
                 is_given: is_set || key.is_some_and(|key| self.query.given.size(key).is_some()),
                 is_index: factor.is_index || factor.measure.is_id(),
+                step: sequence
+                    .filter(|it| factor.is_by_sequence && key == BatchTokens.key() && *it < amount),
                 is_divisor: factor.is_divisor,
             });
         }
-        Formula { coefficient, factors: symbols, is_filled: false, limit }
+        Formula { coefficient, factors: symbols, is_filled: false, is_guarded: false, limit }
     }
 
     fn amount(&self, measure: Measure) -> f64 {
@@ -108,7 +115,7 @@ fn is_misread(factor: &Factor, before: &[Factor], all: &Estimate) -> bool {
 }
 
 /// Whether it is in capitals, and has several words but none for a thing.
-fn is_lettered_constant(name: &str) -> bool {
+pub(super) fn is_lettered_constant(name: &str) -> bool {
     !name.contains(|it: char| it.is_lowercase() || it == '*')
         && words::split(name).nth(1).is_some()
         && !mentions(name, "stride")

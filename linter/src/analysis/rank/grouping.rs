@@ -25,6 +25,23 @@ enum Cause<'a> {
 }
 
 impl Site<'_> {
+    /// It only counts the rows of a larger offset.
+    pub(super) fn is_tile_coordinate(&self) -> bool {
+        self.verdict.has(Sign::InnerTerm) && self.verdict.has(Sign::FlatIndex)
+    }
+
+    /// A term that is small, beside a widened one, or kept small by callers, is no part of a surer finding.
+    fn is_left_narrow(&self) -> bool {
+        let (verdict, kind) = (&self.verdict, self.kind());
+        let is_minor = !verdict.has(Sign::Passes)
+            && !self.is_tile_coordinate()
+            && (verdict.has(Sign::InnerTerm)
+                || verdict.candidate.uses().sinks.has(Sinks::BESIDE_WIDE));
+        kind == HazardKind::KernelOffset
+            && verdict.rank().confidence == Some(Confidence::Possible)
+            && (is_minor || verdict.has(Sign::SmallCallers))
+    }
+
     pub fn kind(&self) -> HazardKind {
         let (candidate, measure) = (&self.verdict.candidate, self.verdict.measure());
         let (result, is_float) = (candidate.result, candidate.width().is_float());
@@ -95,9 +112,16 @@ impl<'a> Facts<'a> {
                 .then(one.span.cmp(&other.span))
         });
         let mut groups = Vec::<Vec<Site>>::new();
-        let mut by_cause = BTreeMap::<(HazardKind, Cause), usize>::new();
+        let mut by_cause = BTreeMap::<(HazardKind, Cause, bool), usize>::new();
         for site in sites {
-            let at = *by_cause.entry((site.kind(), self.cause(&site))).or_insert(groups.len());
+            let (kind, cause) = (site.kind(), self.cause(&site));
+
+            let lead =
+                by_cause.get(&(kind, cause.clone(), false)).map(|at| &groups[*at][0].verdict);
+            let is_apart = site.is_left_narrow()
+                && lead.is_some_and(|it| it.rank().confidence > Some(Confidence::Possible));
+
+            let at = *by_cause.entry((kind, cause, is_apart)).or_insert(groups.len());
             match groups.get_mut(at) {
                 Some(group) => group.push(site),
                 None => groups.push(vec![site]),

@@ -14,6 +14,7 @@ use crate::domain::Measure::{self, *};
 use crate::domain::measure::{Basis, Extent};
 use crate::domain::{Doubt, Width};
 use crate::ir::Function;
+use crate::library::layers::Layer;
 use crate::library::vocabulary::Wording;
 use crate::report::{Confidence, Place};
 
@@ -30,6 +31,10 @@ pub(crate) struct Verdict<'a> {
     pub signs: Vec<(Sign, Option<Place>)>,
     /// Why it is not shown, whatever its evidence.
     pub dismissal: Option<&'static str>,
+    /// What its kernel or its launcher is named for.
+    pub layer: Option<Layer>,
+    /// It is in a test or a benchmark, which has sizes of its own.
+    pub is_tried: bool,
 }
 
 impl<'a> Verdict<'a> {
@@ -87,15 +92,34 @@ impl<'a> Verdict<'a> {
 
     /// What the names of its function and its file say.
     pub fn weigh_setting(&mut self, function: &Function, path: &Path) {
-        let own = Wording::of(&function.name);
-        let file = Wording::of(path.file_stem().and_then(|it| it.to_str()).unwrap_or(""));
+        let stem = path.file_stem().and_then(|it| it.to_str()).unwrap_or("");
+        let (own, file) = (Wording::of(&function.name), Wording::of(stem));
+        let names = [function.name.as_str(), function.owner.as_deref().unwrap_or(""), stem];
+        // Every layer among the experts has their rows.
+        let folder = path.parent().and_then(|it| it.file_name()?.to_str()).and_then(Layer::named);
+        self.layer = match names.into_iter().find_map(Layer::named) {
+            None | Some(Layer::Rowwise(_)) if folder == Some(Layer::Ragged) => folder,
+            own => own,
+        };
+        // On the host, `pack` and `dispatch` are as often said of other things.
+        let is_of_model = self.candidate.concerns_a_kernel() || self.estimate.has(BatchTokens);
+        match self.layer.filter(|_| is_of_model) {
+            Some(Layer::Packing) => self.add(Sign::Packing, true),
+            Some(Layer::Routing) => self.add(Sign::Routing, true),
+            Some(Layer::Attention) => self.add(Sign::Attending, true),
+            Some(Layer::Rowwise(_)) => self.add(Sign::WholeLayer, self.candidate.is_device),
+            _ => {}
+        }
+        let is_method = self.candidate.function.is_some_and(|it| it.owner.is_some());
+        self.add(Sign::Accessor, self.candidate.is_device && is_method);
         // A decoding step has few tokens, but reads a cache of any size.
         let is_by_tokens = self.candidate.concerns_a_kernel()
             && !self.has(Sign::Pool)
-            && !self.has(Sign::OuterStride)
+            && (!self.has(Sign::OuterStride) || self.has(Sign::LoadedIndex))
             && self.estimate.has(BatchTokens);
         self.add(Sign::Decoding, (own.is_decoding() || file.is_decoding()) && is_by_tokens);
         self.add(Sign::Scaffold, own.is_scaffold() || file.is_scaffold());
+        self.is_tried = function.is_test || self.has(Sign::Scaffold);
     }
 
     /// Whether it counts what a whole run goes through.
@@ -164,8 +188,14 @@ impl<'a> Sizer<'_, 'a> {
         if let Some(number) = number {
             estimate = self.rekind(number, InstanceId, Basis::Name).into();
         }
-        let mut verdict =
-            Verdict { candidate: *candidate, estimate, signs: Vec::new(), dismissal: None };
+        let mut verdict = Verdict {
+            candidate: *candidate,
+            estimate,
+            signs: Vec::new(),
+            dismissal: None,
+            layer: None,
+            is_tried: false,
+        };
         self.weigh_size(&mut verdict);
         verdict.add(Sign::ObjectNumber, number.is_some());
         let is_arithmetic = matches!(candidate.step, Step::Product | Step::Sum | Step::Narrowing)

@@ -1,32 +1,60 @@
 //! Reads the dimensions of an offset by each other, and by the tensor that it points into.
 
-use super::Sizer;
 use super::estimate::{Estimate, Factor};
+use super::{Sign, Sizer, Verdict};
 use crate::analysis::candidates::Address;
 use crate::domain::Measure::{self, *};
 use crate::domain::measure::Basis;
-use crate::library::kernels::{axes_of_stride, axes_per_token, names_activations};
+use crate::library::kernels::{axes_of_stride, axes_per_token, names_activations, names_logits};
+use crate::library::layers::Layer;
+
 use crate::library::words::mentions;
 
 const BATCH_NAMES: &str = "B Z b bs batch batch_size";
+const HEADS_NAMES: &str = "H h Hg HV HQ";
+
 /// A smaller divisor is more often the width of a vector.
 const SMALLEST_TILE: f64 = 16.0;
 
 impl<'a> Sizer<'_, 'a> {
+    /// The second axis of four is taken for the sequence, but one that is called `H` holds heads.
+    fn part_heads(&self, all: &mut Estimate<'a>) {
+        if !all.has(Heads)
+            && let Some(both) =
+                all.take(|it| it.measure == BatchTokens && it.name.ends_with(" * H"))
+        {
+            let batch = both.name.trim_end_matches(" * H");
+            all.factors.push(Factor { name: batch, ..self.rekind(both, Batch, both.basis) });
+            all.factors.push(Factor {
+                name: "H",
+                is_index: false,
+                ..self.rekind(both, Heads, both.basis)
+            });
+        }
+    }
+
     pub(super) fn as_grid(&self, mut all: Estimate<'a>) -> Estimate<'a> {
+        self.part_heads(&mut all);
         // The first axis of a tensor is not its tokens if it is called `B`.
         self.read(&mut all, Batch, |it| it.basis <= Basis::Guess && is_named(it, BATCH_NAMES));
-        self.read(&mut all, Heads, |it| it.measure == BatchTokens && is_named(it, "H"));
+        // A table of sequences' lengths has an entry for each of them.
+        self.read(&mut all, Batch, |it| it.measure == Sequence && mentions(it.of, "seqlens"));
+        let has_batch = all.has(Batch);
+        self.read(&mut all, Heads, |it| {
+            (has_batch || it.measure == BatchTokens) && is_named(it, HEADS_NAMES)
+        });
         all
     }
 
-    pub(super) fn as_offset(&self, mut all: Estimate<'a>, addresses: &[Address]) -> Estimate<'a> {
+    pub(super) fn as_offset(&self, mut all: Estimate<'a>, verdict: &Verdict) -> Estimate<'a> {
+        let addresses = verdict.candidate.uses().addresses;
         join_tiles(&mut all);
+        self.part_heads(&mut all);
         self.read_axes(&mut all);
         if addresses.is_empty() {
             return all;
         }
-        if addresses.iter().any(|it| mentions(it.tensor, "logits probs")) && all.has(BatchTokens) {
+        if addresses.iter().any(|it| names_logits(it.tensor)) && all.has(BatchTokens) {
             self.read(&mut all, Vocabulary, |it| is_named(it, "d D N"));
         }
         let is_of_activations = addresses.iter().any(|it| names_activations(it.tensor));
@@ -49,7 +77,7 @@ impl<'a> Sizer<'_, 'a> {
         if !all.has(Experts) {
             self.read_stride(&mut all, addresses, is_of_activations);
         }
-        self.whole_tensor(&all).unwrap_or(all)
+        self.whole_tensor(&all, verdict).unwrap_or(all)
     }
 
     /// By the conventions of `[batch, sequence, heads, width]` and `[rows, width]`.
@@ -59,7 +87,7 @@ impl<'a> Sizer<'_, 'a> {
             let has_heads = all.has(Heads);
             self.read(all, Sequence, |it| {
                 let is_length = mentions(it.name, "len length") && mentions(it.name, "q k kv");
-                (it.measure.key().is_none() && is_length) || (has_heads && is_named(it, "N T"))
+                (it.measure.key().is_none() && is_length) || (has_heads && is_named(it, "N S T"))
             });
         }
         if all.has(Sequence) && !all.has(BatchTokens) {
@@ -68,14 +96,15 @@ impl<'a> Sizer<'_, 'a> {
         }
         let has_rows = all.has(BatchTokens) || all.has(Sequence);
         if has_rows {
-            let has_head_width = all.has(HeadDim);
+            // Kernels for linear attention call a sequence's start `bos`, and their heads `H`.
+            let has_head_width = all.has(HeadDim) || all.dimensions().any(|it| it.name == "bos");
             self.read(all, Heads, |it| {
-                is_named(it, "H h Hg HV HQ") && (it.measure.key().is_none() || has_head_width)
+                is_named(it, HEADS_NAMES) && (it.measure.key().is_none() || has_head_width)
             });
         }
         if all.has(Heads) {
             self.read(all, HeadDim, |it| {
-                is_named(it, "D K V d dim D_k D_v d_k d_v")
+                is_named(it, "D K V K_DIM V_DIM d dim D_k D_v d_k d_v")
                     || (mentions(it.name, "head") && mentions(it.name, "size"))
                     || (it.axis.is_none() && mentions(it.name, "hidden"))
             });
@@ -110,17 +139,26 @@ impl<'a> Sizer<'_, 'a> {
     }
 
     /// An offset that runs over every axis of a tensor ends at its count of elements.
-    fn whole_tensor(&self, all: &Estimate<'a>) -> Option<Estimate<'a>> {
+    fn whole_tensor(&self, all: &Estimate<'a>, verdict: &Verdict) -> Option<Estimate<'a>> {
+        let addresses = verdict.candidate.uses().addresses;
         let has = |words| all.dimensions().any(|it| mentions(it.name, words));
         let is_of_images = (all.has(Batch) && has("height") && has("width"))
-            || (all.has(Channels) && has("spatial"));
+            || (all.has(Channels) && (has("spatial") || all.has(Batch)))
+            || (verdict.layer == Some(Layer::Spatial)
+                && (all.has(Batch) || all.has(BatchTokens))
+                && !verdict.has(Sign::InnerTerm));
         // No offset passes that count, so more factors cannot take it further.
         let is_beyond_count = all.has(Elements)
             && all.only().is_none()
             && all.factors.iter().all(|it| !it.is_divisor);
+        let is_of_pool = all.has(Pages)
+            && addresses.iter().any(|it| mentions(it.tensor, "cache kcache vcache pool"));
+        // Each thread of a flat index has one element.
+        let is_flat = all.marks.is_flat && all.dimensions().any(|it| it.measure.key().is_none());
         let is_set = all.factors.iter().any(|it| self.query.given.symbol(it.name).is_some());
         let whole = Factor { is_index: true, ..self.factor(Elements, Basis::Guess) };
-        ((is_of_images || is_beyond_count) && !is_set).then(|| whole.into())
+        ((is_of_images || is_beyond_count || is_of_pool || is_flat) && !is_set)
+            .then(|| whole.into())
     }
 
     /// Takes one dimension that passes the test for this measure, unless another already is.

@@ -1,5 +1,6 @@
 //! Will anyone get there? Sizes under the scale, evidence, and one table that weighs it.
 
+mod activations;
 mod describe;
 mod dismissals;
 mod dtypes;
@@ -107,8 +108,11 @@ impl<'a> Facts<'a> {
         let shrunk: FxHashSet<_> = product().flat_map(|it| &it.notes.shrunk).collect();
 
         let standing = query.imports.standing(query.resolver.checked.path);
-        for Site { verdict, root, .. } in sites.values_mut().filter(|site| site.verdict.is_shown())
-        {
+        for Site { verdict, root, .. } in sites.values_mut() {
+            verdict.is_tried |= standing == Standing::Test;
+            if !verdict.is_shown() {
+                continue;
+            }
             let Candidate { step, result, .. } = verdict.candidate;
             verdict.add(
                 Sign::SetBack,

@@ -30,6 +30,7 @@ impl<'a> Sizer<'_, 'a> {
             ceiling: f64::INFINITY,
             share: 1.0,
             is_index: false,
+            is_by_sequence: false,
             is_divisor: false,
             is_block: false,
             is_fixed: false,
@@ -311,6 +312,10 @@ impl<'a> Sizer<'_, 'a> {
                 Factor {
                     name,
                     is_index: batch.is_index || rows.is_index,
+                    is_by_sequence: batch.is_index
+                        && !rows.is_index
+                        && rows.measure == Sequence
+                        && rows.stride.is_empty(),
                     ..self.rekind(rows, BatchTokens, basis)
                 }
             }));

@@ -8,7 +8,7 @@ use crate::analysis::eval::Notes;
 use crate::domain::Measure::{self, *};
 use crate::domain::measure::Basis;
 use crate::domain::size::{Dimension, Origin, Shape, Size};
-use crate::library::words::mentions;
+use crate::library::kernels::names_logits;
 
 /// How many of a kernel's products are asked what an index runs over.
 const MAX_NEIGHBOURS: usize = 64;
@@ -85,7 +85,7 @@ impl<'a> Sizer<'_, 'a> {
             })
         };
         let is_of_logits = || {
-            at.uses().addresses.iter().any(|it| mentions(it.tensor, "logit logits dlogits"))
+            at.uses().addresses.iter().any(|it| names_logits(it.tensor))
                 || (is_handed(&[Vocabulary]) && !is_handed(&[Hidden, Heads, HeadDim]))
         };
         let mut strides = all.factors.iter_mut().filter(|it| it.axis.is_some());

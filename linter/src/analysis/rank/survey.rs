@@ -76,9 +76,10 @@ fn has_room<'a>(sizer: &Sizer<'_, 'a>, site: &Site<'a>) -> bool {
             let default = defaults.map(|(usual, utmost)| if is_lead { utmost } else { usual });
             default.filter(|_| !symbol.is_divisor).unwrap_or(0.0).max(symbol.amount)
         };
-        formula.value(largest) > formula.limit as f64
+        !formula.is_guarded && formula.value(largest) > formula.limit as f64
     };
     site.verdict.holds_as_given()
+        && !site.verdict.is_tried
         && grown_dismissal(sizer, site).is_none()
         && is_in_reach(sizer.formula_of(&site.verdict))
 }

@@ -1,6 +1,8 @@
 //! The evidence in a candidate's type, and in what becomes of its value.
 
+use super::estimate::Factor;
 use super::evidence::Sign;
+use super::formula::is_lettered_constant;
 use super::judge::{NEAR, Verdict};
 use super::sizing::Sizer;
 use crate::analysis::candidates::{Candidate, Sinks, Step};
@@ -24,6 +26,17 @@ impl<'a> Sizer<'_, 'a> {
         let is_inner = !addresses.is_empty()
             && addresses.iter().all(|it| self.estimate(it.offset).usual() > own * NEAR);
         verdict.add(Sign::SmallTensor, is_small);
+        verdict.add(
+            Sign::VectorPointer,
+            !addresses.is_empty() && addresses.iter().all(|it| it.is_of_vectors),
+        );
+        verdict.add(Sign::NoPointer, addresses.is_empty());
+        // Triton's compile-time arguments are written so too, and are often a tensor's extents.
+        let is_constant =
+            |it: &Factor| Wording::of(it.name).is_constant() || is_lettered_constant(it.name);
+        let has_constant = !self.query.dialect.is_dynamic
+            && verdict.estimate.dimensions().any(|it| it.measure != Tile && is_constant(it));
+        verdict.add(Sign::NamedConstant, has_constant);
         verdict.add(
             Sign::MainTensor,
             addresses.iter().any(|it| Wording::of(it.tensor).is_activation()),

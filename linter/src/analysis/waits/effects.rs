@@ -104,7 +104,10 @@ impl<'a> Walker<'a, '_> {
         let subject =
             Some(frame.subject(call)).filter(|name| !name.is_empty()).unwrap_or(call.name);
         let is_queue = waits::ends_with_any(subject, QUEUE_WORDS)
-            || matches!((frame.language(), call.name), (Language::Python, "empty" | "qsize"));
+            || matches!(
+                (frame.language(), call.name),
+                (Language::Python, "empty" | "full" | "qsize")
+            );
         let look = if is_queue
             && call.receiver.is_some()
             && (frame.language() == Language::Python || effect == Effect::Pop)

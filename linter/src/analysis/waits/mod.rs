@@ -16,6 +16,7 @@ mod path;
 mod ranked;
 mod setting;
 mod shared;
+mod skips;
 mod spins;
 mod values;
 

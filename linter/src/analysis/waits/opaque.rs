@@ -1,14 +1,15 @@
 //! Waits whose rounds cannot be followed: loops inside assembly, and workers whose calls are out of sight.
 
 use super::control::Jump;
-use super::operation::{Operation, always_leaves, effect_at, place_name, refers_to};
+use super::operation::{Operation, always_leaves, effect_at, is_constant, place_name, refers_to};
 use super::path::{Path, Poll, Polling};
-use super::spins::{Wait, can_end};
+use super::skips::finds_something;
+use super::spins::Wait;
 use super::{Frame, Walker};
 use crate::analysis::rank::Sign;
-use crate::ir::{BinaryOp, Kind, NodeId, UnaryOp};
+use crate::ir::{Kind, NodeId, UnaryOp};
 use crate::library::waits::{
-    self, BLOCKING_WORDS, Effect, Pause, REMOTE_WORDS, REPORT_WORDS, TASK_WORDS,
+    self, BLOCKING_WORDS, Effect, Pause, REMOTE_WORDS, REPORT_WORDS, STEP_WORDS, TASK_WORDS,
 };
 use crate::library::words::mentions;
 
@@ -41,45 +42,20 @@ fn is_triton_assembly(frame: Frame, node: NodeId) -> bool {
 }
 
 /// Whether a loop with this condition runs for ever, or until it is told to stop.
-fn runs_on(frame: Frame, condition: Option<NodeId>) -> bool {
+fn runs_on(frame: Frame, condition: Option<NodeId>, body: NodeId) -> bool {
     let is_endless = |part| match frame.body.kind(part) {
         Kind::Bool(true) | Kind::Int { value: 1, .. } => Some(part) == condition,
+        // Only another thread changes a flag that the loop never names.
+        Kind::Path { name, .. }
+            if Some(part) == condition
+                && !frame.is_interpreted()
+                && !refers_to(frame.body, body, name) =>
+        {
+            true
+        }
         kind => kind.name().is_some_and(waits::is_stop_name),
     };
     condition.is_none_or(|test| frame.body.any(test, &mut { is_endless }))
-}
-
-/// For a test of whether there is anything, whether it holds when there is.
-fn finds_something(frame: Frame, test: NodeId) -> Option<bool> {
-    let is_nothing = |node| {
-        matches!(frame.body.kind(node), Kind::Null | Kind::Int { value: 0, .. })
-            || frame.body.kind(node).path() == Some("None")
-    };
-    match *frame.body.kind(test) {
-        Kind::Unary { op: UnaryOp::Not, operand } => finds_something(frame, operand).map(|it| !it),
-        Kind::Binary { op, right, .. } if is_nothing(right) => match op {
-            BinaryOp::Eq | BinaryOp::Le => Some(false),
-            BinaryOp::Ne | BinaryOp::Gt => Some(true),
-            _ => None,
-        },
-        Kind::Binary { op: BinaryOp::Lt, left, .. }
-            if matches!(frame.body.kind(left), Kind::Call { .. }) =>
-        {
-            Some(false)
-        }
-        Kind::Call { callee, .. } => Some(!mentions(place_name(frame.body, callee), "empty none")),
-        Kind::Path { .. } | Kind::Field { .. } | Kind::Let { .. } => Some(true),
-        _ => None,
-    }
-}
-
-fn is_bare_continue(frame: Frame, node: NodeId) -> bool {
-    match frame.body.kind(node) {
-        Kind::Block { statements, value } => {
-            statements.iter().chain(value).next().is_some_and(|it| is_bare_continue(frame, *it))
-        }
-        kind => matches!(kind, Kind::Continue { .. }),
-    }
 }
 
 impl<'a> Walker<'a, '_> {
@@ -102,12 +78,12 @@ impl<'a> Walker<'a, '_> {
                 signs: vec![Sign::UnseenCall],
             });
         }
-        if !runs_on(frame, condition) {
+        if !runs_on(frame, condition, body) {
             return None;
         }
         let poll = self
             .pump(frame, node, &round)
-            .or_else(|| self.idle_branch(frame, node, &round, condition))
+            .or_else(|| self.idle_branch(frame, node))
             .or_else(|| self.glances(frame, node, &round))?;
         let signs = vec![Sign::Idle, Sign::UnseenCall];
         Some(Wait { poll, pause: Pause::None, pause_span: None, signs })
@@ -170,10 +146,19 @@ impl<'a> Walker<'a, '_> {
     /// It calls a poller on every round, and never pauses.
     fn pump(&self, frame: Frame<'a>, node: NodeId, round: &[NodeId]) -> Option<Poll<'a>> {
         let is_engine = |name| mentions(name, "progress") && !mentions(name, REPORT_WORDS);
+        // A lone `step()` under a stop flag returns at once when there is nothing to do.
+        let is_flagged = matches!(frame.body.kind(node), Kind::Loop { condition: Some(it), .. } if !is_constant(frame.body, *it));
+        let is_step = |call: &Operation| {
+            is_flagged
+                && round.len() == 1
+                && call.args.is_empty()
+                && mentions(call.name, STEP_WORDS)
+                && !mentions(call.name, BLOCKING_WORDS)
+        };
         let poller = round
             .iter()
             .filter_map(|&statement| Operation::at(frame.body, statement, frame.language()))
-            .find(|call| mentions(call.name, "poll") || is_engine(call.name))?;
+            .find(|call| mentions(call.name, "poll") || is_engine(call.name) || is_step(call))?;
         (!self.may_pause(frame, node))
             .then(|| Poll::new(Polling::Call, frame.body.span(poller.node), poller.name))
     }
@@ -204,51 +189,12 @@ impl<'a> Walker<'a, '_> {
         (!blocks && !leaves && !self.is_settled).then_some(poll)
     }
 
-    /// It passes over its work when a test finds none.
-    fn idle_branch(
-        &self,
-        frame: Frame<'a>,
-        node: NodeId,
-        round: &[NodeId],
-        condition: Option<NodeId>,
-    ) -> Option<Poll<'a>> {
-        let code = frame.body;
-        let (at, test) = round.iter().enumerate().find_map(|(at, statement)| {
-            let (condition, then) = match *code.kind(*statement) {
-                Kind::If { condition, then, otherwise: None } => (condition, then),
-                Kind::Let { value: Some(value), otherwise: Some(otherwise), .. } => {
-                    return is_bare_continue(frame, otherwise).then_some((at, value));
-                }
-                _ => return None,
-            };
-            let is_last_work = at + 1 == round.len()
-                && !always_leaves(code, then)
-                && code.any(then, &mut |it| matches!(code.kind(it), Kind::Call { .. }));
-            let is_idle = match finds_something(frame, condition)? {
-                true => is_last_work,
-                false => is_bare_continue(frame, then),
-            };
-            is_idle.then_some((at, condition))
-        })?;
-        let moves_on = |part| {
-            matches!(code.kind(part), Kind::Assign { op: Some(_), .. })
-                || Operation::at(code, part, frame.language())
-                    .is_some_and(|it| mentions(it.name, BLOCKING_WORDS))
-        };
-        let mut idle_path = round[..at].iter().copied().chain([test]).chain(condition);
-        let is_told_to_stop =
-            code.any(node, &mut |it| code.kind(it).name().is_some_and(waits::is_stop_name));
-        let is_idle = !can_end(frame, node, is_told_to_stop)
-            && !idle_path.any(|it| self.may_pause(frame, it) || code.any(it, &mut { moves_on }));
-        is_idle.then(|| Poll::new(Polling::Call, code.span(test), ""))
-    }
-
     /// Whether anything below the node, or in a function that it calls, gives way.
     fn may_pause(&self, frame: Frame<'a>, node: NodeId) -> bool {
         frame.body.any(node, &mut |part| self.gives_way(frame, part))
     }
 
-    fn gives_way(&self, frame: Frame<'a>, part: NodeId) -> bool {
+    pub(super) fn gives_way(&self, frame: Frame<'a>, part: NodeId) -> bool {
         let call = Operation::at(frame.body, part, frame.language());
         matches!(frame.body.kind(part), Kind::Unary { op: UnaryOp::Await, .. } | Kind::Yield(_))
             || matches!(effect_at(frame, part), Some(Effect::Pause(it)) if it > Pause::Hint)

@@ -147,6 +147,13 @@ impl<'a> Operation<'a> {
             (_, _, Some(Effect::Pause(Pause::Sleep))) if self.last_is_zero() => {
                 Some(Effect::Pause(Pause::Yield))
             }
+            // C's `sleep` takes whole seconds.
+            (Language::Cpp, "sleep", _)
+                if !is_method
+                    && matches!(self.args, [only] if matches!(self.body.kind(only.value), Kind::Float(..1.0))) =>
+            {
+                Some(Effect::Pause(Pause::Yield))
+            }
             (Language::Python, _, Some(Effect::Lock)) if self.is_told_not_to_wait() => {
                 Some(Effect::TryLock(Failure::Falsy))
             }

@@ -193,10 +193,14 @@ impl<'a> Walker<'a, '_> {
     fn wait(&mut self, frame: Frame<'a>, node: NodeId) -> Option<Wait<'a>> {
         let first = self.idle_round(frame, node, Path::default());
         let idle = self.then(first, |it, path, _| it.idle_round(frame, node, path.next_round()));
+        // A sleep after the work on an item does not pace the rounds that find none.
+        let is_paced = |path: &Path| {
+            path.pause > Pause::None && !(path.has_items && path.unseen == Unseen::Commands)
+        };
         let paths = || {
             idle.iter()
                 .map(|(path, _)| path)
-                .filter(|path| path.unseen == Unseen::Nothing || path.pause > Pause::None)
+                .filter(move |path| path.unseen == Unseen::Nothing || is_paced(path))
         };
         let slowest = paths().max_by_key(|path| path.pause)?;
         let pause = slowest.pause.max(self.eventual_pause);

@@ -218,6 +218,7 @@ impl Wording {
                 sure(Tile)
             }
             Tile => maybe(Tile),
+            Experts if self.has(PER) && self.has(TOKEN) => sure(TopK),
             Few | TopK | Layers | Heads | Experts => sure(thing),
             BatchTokens if self.has(PER) && self.has(COUNT) => maybe(Sequence),
             _ if self.has(PER) => maybe(if thing == Elements { Length } else { Item }),
