@@ -64,11 +64,13 @@ def promotions(module: str) -> Iterator[str]:
 def operations(module: str) -> Iterator[str]:
     both = tables.names("arrays", "BOTH")
     functions = [name for name in tables.names("arrays", "FUNCTIONS") if name.endswith("_like")]
+    # MLX crashes on a `reshape` without a shape.
+    methods = [name for name in both + tables.names("arrays", "METHODS") if name != "reshape"]
     owner = "pc" if module == "pa" else module
     for dtype in ["int16", "int32", "uint8", "uint32", "int64", "float32"]:
         data = MAKERS[module].format("[1, 2]", dtype)
         yield from (f"{owner}.{name}({data})" for name in both + functions)
-        yield from (f"{data}.{name}()" for name in both + tables.names("arrays", "METHODS"))
+        yield from (f"{data}.{name}()" for name in methods)
         for name in ("sum", "cumsum", "prod"):
             yield f"{owner}.{name}({data}, dtype={module}.int32)"
         wide = MAKERS[module].format("[1, 2]", "int64")

@@ -219,8 +219,11 @@ pub(crate) fn reduction_dtype(
         _ if !element.is_narrow() => element,
         (_, "cum_sum") if element.bits() == 32 => element,
         (_, "cum_sum") => Signed(64),
+        // That of Keras and MLX. TensorFlow's own is `reduce_sum`.
+        (Some(Library::TensorFlow), "sum") if element.is_unsigned() => Unsigned(32),
+        (Some(Library::TensorFlow), "sum") => Signed(32),
         (_, "cumsum_")
-        | (Some(Library::Jax), "cumsum")
+        | (Some(Library::Jax), "cumsum" | "cumprod")
         | (Some(Library::Arrow), "cumulative_sum")
         | (Some(Library::TensorFlow | Library::Triton | Library::Standard), _) => element,
         (Some(Library::NumPy | Library::Jax | Library::Arrow), _) if element.is_unsigned() => {

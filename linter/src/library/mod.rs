@@ -1,6 +1,7 @@
 //! Tables: what libraries return, wrap or refuse, and what the words in names mean.
 
 pub(crate) mod arrays;
+mod behaviours;
 pub(crate) mod calls;
 pub(crate) mod cues;
 pub(crate) mod dialect;

@@ -61,7 +61,8 @@ fn arrays(left: Operand, right: Operand) -> Option<Width> {
             if library != Some(Library::Triton) =>
         {
             if unsigned >= 64 {
-                Float(64)
+                // TensorFlow itself refuses the pair, and MLX has no float64 on a GPU.
+                Float(if library == Some(Library::TensorFlow) { 32 } else { 64 })
             } else {
                 Signed(signed.max(unsigned * 2))
             }

@@ -10,6 +10,7 @@ mod collections;
 mod context;
 mod conversions;
 mod device;
+mod dtypes;
 mod flow;
 mod formats;
 mod guards;

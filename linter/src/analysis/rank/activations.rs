@@ -26,13 +26,19 @@ impl<'a> Sizer<'_, 'a> {
         });
         let is_grid = matches!(verdict.candidate.step, Step::Grid(_));
         // On the host, rows are as often those of a block of a matrix.
-        let is_of_layer = verdict.candidate.is_device
-            || (verdict.layer.is_some() && (is_grid || all.only().is_none()));
+        let is_of_layer =
+            (verdict.candidate.is_device || verdict.layer.is_some()) && all.only().is_none();
         let has_tokens = (is_in_activations && is_of_layer)
             || (!has_other_rows && (has_width || (is_grid && !verdict.has(Sign::Decoding))));
         let addresses = verdict.candidate.uses().addresses;
         let is_packed = verdict.has(Sign::VectorPointer)
-            || addresses.iter().any(|it| mentions(it.tensor, "qkv"));
+            || addresses
+                .iter()
+                .map(|it| it.tensor)
+                .chain(all.dimensions().map(|it| it.name))
+                .any(|it| mentions(it, "qkv"));
+        // A head's width without the heads is a sign that they were taken for something else.
+        let lacks_heads = all.has(HeadDim) && !all.has(Heads);
         let has_logits = verdict.layer == Some(Layer::Rowwise(Vocabulary))
             || addresses.iter().any(|it| names_logits(it.tensor));
         // `offs_n * stride_cn` runs along the columns of a matrix.
@@ -44,11 +50,13 @@ impl<'a> Sizer<'_, 'a> {
             let is_sound = match factor.measure {
                 _ if verdict.is_tried && (is_rows(factor) || is_columns(factor)) => false,
                 BatchTokens if has_other_rows && factor.is_index => false,
+                BatchTokens if lacks_heads && !mentions(factor.name, TOKEN_WORDS) => false,
                 BatchTokens if is_rows(factor) => has_tokens,
                 // Attention's `V` is the width of a value.
                 Vocabulary if is_columns(factor) => {
                     is_in_activations && (has_logits || factor.name != "V")
                 }
+
                 Hidden if is_columns(factor) => {
                     is_in_activations && may_be_a_row(factor) && !is_column_term && !is_packed
                 }
