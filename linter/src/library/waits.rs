@@ -410,8 +410,7 @@ pub(crate) const BLOCKING_WORDS: &str =
     "wait sleep pop take read readline getline input prompt accept next random rand sample";
 /// Calls that ask whether there is anything, and return without waiting for it.
 pub(crate) const ASKING_WORDS: &str = "dequeue retrieve fetch claim peek try";
-/// Calls that run one round of an engine.
-pub(crate) const STEP_WORDS: &str = "step update tick process once pump drive schedule";
+
 pub(crate) const TRANSFER_WORDS: &str = "recv recvfrom receive read accept send sendto write";
 /// Errors by which a poll says that there is nothing to get yet.
 pub(crate) const NOT_YET_WORDS: &str = "empty full would timeout again busy insufficient";

@@ -1,7 +1,7 @@
 //! Waits whose rounds cannot be followed: loops inside assembly, and workers whose calls are out of sight.
 
 use super::control::Jump;
-use super::operation::{Operation, always_leaves, effect_at, is_constant, place_name, refers_to};
+use super::operation::{Operation, always_leaves, effect_at, place_name, refers_to};
 use super::path::{Path, Poll, Polling};
 use super::skips::finds_something;
 use super::spins::Wait;
@@ -9,7 +9,7 @@ use super::{Frame, Walker};
 use crate::analysis::rank::Sign;
 use crate::ir::{Kind, NodeId, UnaryOp};
 use crate::library::waits::{
-    self, BLOCKING_WORDS, Effect, Pause, REMOTE_WORDS, REPORT_WORDS, STEP_WORDS, TASK_WORDS,
+    self, BLOCKING_WORDS, Effect, Pause, REMOTE_WORDS, REPORT_WORDS, TASK_WORDS,
 };
 use crate::library::words::mentions;
 
@@ -62,11 +62,14 @@ impl<'a> Walker<'a, '_> {
     /// A host loop that may go round with nothing to do.
     pub(super) fn worker(&self, frame: Frame<'a>, node: NodeId) -> Option<Wait<'a>> {
         let Kind::Loop { condition, body, .. } = *frame.body.kind(node) else { return None };
-        let Kind::Block { statements, value } = frame.body.kind(body) else { return None };
+
         if self.is_device {
             return None;
         }
-        let round: Vec<_> = statements.iter().chain(value).copied().collect();
+        let round: Vec<_> = match frame.body.kind(body) {
+            Kind::Block { statements, value } => statements.iter().chain(value).copied().collect(),
+            _ => vec![body],
+        };
         let awaited = condition.and_then(|it| {
             self.sweep(frame, node, it).or_else(|| self.asks_again(frame, it, &round))
         });
@@ -146,19 +149,10 @@ impl<'a> Walker<'a, '_> {
     /// It calls a poller on every round, and never pauses.
     fn pump(&self, frame: Frame<'a>, node: NodeId, round: &[NodeId]) -> Option<Poll<'a>> {
         let is_engine = |name| mentions(name, "progress") && !mentions(name, REPORT_WORDS);
-        // A lone `step()` under a stop flag returns at once when there is nothing to do.
-        let is_flagged = matches!(frame.body.kind(node), Kind::Loop { condition: Some(it), .. } if !is_constant(frame.body, *it));
-        let is_step = |call: &Operation| {
-            is_flagged
-                && round.len() == 1
-                && call.args.is_empty()
-                && mentions(call.name, STEP_WORDS)
-                && !mentions(call.name, BLOCKING_WORDS)
-        };
         let poller = round
             .iter()
             .filter_map(|&statement| Operation::at(frame.body, statement, frame.language()))
-            .find(|call| mentions(call.name, "poll") || is_engine(call.name) || is_step(call))?;
+            .find(|call| mentions(call.name, "poll") || is_engine(call.name))?;
         (!self.may_pause(frame, node))
             .then(|| Poll::new(Polling::Call, frame.body.span(poller.node), poller.name))
     }
