@@ -43,6 +43,12 @@ impl<'a> Evaluator<'_, 'a> {
             return may_hide_one.then(Value::unknown);
         };
         let value = self.forced(operand.node, operand.value);
+        let span = self.body.span(operand.node);
+        let written = |library, width| Value {
+            library,
+            decided: self.written_dtype(span, None),
+            ..Value::number(width)
+        };
         Some(match value.form {
             Form::Dtype => Value { form: Form::Scalar, ..value },
             // For Python's own types, TensorFlow and Triton have rules of their own.
@@ -51,18 +57,16 @@ impl<'a> Evaluator<'_, 'a> {
             {
                 let width = if name == "int" { Width::I64 } else { Width::Float(64) };
                 let width = arrays::available_dtype(library, width, self.query.assumptions.jax_x64);
-                let decided = self.written_dtype(self.body.span(operand.node), None);
-                Value { library, decided, ..Value::number(width) }
+                written(library, width)
             }
-            _ if let Some(spelled) = self.spelled_dtype(self.body.span(operand.node), value) => {
+            _ if let Some(spelled) = self.spelled_dtype(span, value) => {
                 Value { form: Form::Scalar, library: library.or(spelled.library), ..spelled }
             }
             Form::Symbol(path)
                 if let Some((_, name)) = numbers::library_member(path)
                     && let Some(Operation::ConvertTo(width, _)) = arrays::function(name) =>
             {
-                let decided = self.written_dtype(self.body.span(operand.node), None);
-                Value { library: Some(Library::Torch), decided, ..Value::number(width) }
+                written(Some(Library::Torch), width)
             }
             // `xp` stands for NumPy or for CuPy.
             _ if !self.is_device
@@ -70,14 +74,12 @@ impl<'a> Evaluator<'_, 'a> {
                 && let Some(width) = numbers::dtype(None, name)
                     .filter(|_| name.ends_with(|it: char| it.is_ascii_digit())) =>
             {
-                let decided = self.written_dtype(self.body.span(operand.node), None);
-                Value { library: library.or(Some(Library::NumPy)), decided, ..Value::number(width) }
+                written(library.or(Some(Library::NumPy)), width)
             }
             // A kernel's index type is a constant that its host picks.
-            _ if self.is_device && value.is_plain() => Value {
-                doubt: Some(Doubt::Dispatch),
-                ..self.device_integer(self.body.span(operand.node))
-            },
+            _ if self.is_device && value.is_plain() => {
+                Value { doubt: Some(Doubt::Dispatch), ..self.device_integer(span) }
+            }
             _ => Value::unknown(),
         })
     }

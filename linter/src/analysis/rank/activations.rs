@@ -56,7 +56,6 @@ impl<'a> Sizer<'_, 'a> {
                 Vocabulary if is_columns(factor) => {
                     is_in_activations && (has_logits || factor.name != "V")
                 }
-
                 Hidden if is_columns(factor) => {
                     is_in_activations && may_be_a_row(factor) && !is_column_term && !is_packed
                 }

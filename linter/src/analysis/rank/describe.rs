@@ -41,7 +41,6 @@ impl<'a> Facts<'a> {
         };
         let (peers, lesser): (Vec<_>, Vec<_>) = group.iter().partition(is_peer);
         let peers = self.spread(peers);
-
         let lesser = lesser.into_iter().filter(|it| !it.is_tile_coordinate()).collect();
         let further = peers[1..].iter().copied().chain(self.spread(lesser));
         let measure =

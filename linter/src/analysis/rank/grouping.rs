@@ -115,12 +115,10 @@ impl<'a> Facts<'a> {
         let mut by_cause = BTreeMap::<(HazardKind, Cause, bool), usize>::new();
         for site in sites {
             let (kind, cause) = (site.kind(), self.cause(&site));
-
             let lead =
                 by_cause.get(&(kind, cause.clone(), false)).map(|at| &groups[*at][0].verdict);
             let is_apart = site.is_left_narrow()
                 && lead.is_some_and(|it| it.rank().confidence > Some(Confidence::Possible));
-
             let at = *by_cause.entry((kind, cause, is_apart)).or_insert(groups.len());
             match groups.get_mut(at) {
                 Some(group) => group.push(site),

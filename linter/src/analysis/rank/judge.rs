@@ -1,10 +1,9 @@
 //! The evidence on one candidate, as one evaluation of its function saw it.
 
-use std::path::Path;
-
 use super::dtypes::{is_chosen, is_one_byte, is_rounded};
 use super::estimate::{Estimate, Factor};
 use super::evidence::{Column, Sign};
+use super::setting::Setting;
 use super::sizing::Sizer;
 use super::uses::{is_tested, weigh_uses};
 use super::weights::{self, Rank};
@@ -13,7 +12,7 @@ use crate::analysis::eval::Notes;
 use crate::domain::Measure::{self, *};
 use crate::domain::measure::{Basis, Extent};
 use crate::domain::{Doubt, Width};
-use crate::ir::Function;
+
 use crate::library::layers::Layer;
 use crate::library::vocabulary::Wording;
 use crate::report::{Confidence, Place};
@@ -91,16 +90,8 @@ impl<'a> Verdict<'a> {
     }
 
     /// What the names of its function and its file say.
-    pub fn weigh_setting(&mut self, function: &Function, path: &Path) {
-        let stem = path.file_stem().and_then(|it| it.to_str()).unwrap_or("");
-        let (own, file) = (Wording::of(&function.name), Wording::of(stem));
-        let names = [function.name.as_str(), function.owner.as_deref().unwrap_or(""), stem];
-        // Every layer among the experts has their rows.
-        let folder = path.parent().and_then(|it| it.file_name()?.to_str()).and_then(Layer::named);
-        self.layer = match names.into_iter().find_map(Layer::named) {
-            None | Some(Layer::Rowwise(_)) if folder == Some(Layer::Ragged) => folder,
-            own => own,
-        };
+    pub fn weigh_setting(&mut self, setting: &Setting) {
+        self.layer = setting.layer;
         // On the host, `pack` and `dispatch` are as often said of other things.
         let is_of_model = self.candidate.concerns_a_kernel() || self.estimate.has(BatchTokens);
         match self.layer.filter(|_| is_of_model) {
@@ -117,9 +108,9 @@ impl<'a> Verdict<'a> {
             && !self.has(Sign::Pool)
             && (!self.has(Sign::OuterStride) || self.has(Sign::LoadedIndex))
             && self.estimate.has(BatchTokens);
-        self.add(Sign::Decoding, (own.is_decoding() || file.is_decoding()) && is_by_tokens);
-        self.add(Sign::Scaffold, own.is_scaffold() || file.is_scaffold());
-        self.is_tried = function.is_test || self.has(Sign::Scaffold);
+        self.add(Sign::Decoding, setting.is_decoding && is_by_tokens);
+        self.add(Sign::Scaffold, setting.is_scaffold);
+        self.is_tried = setting.is_test || setting.is_scaffold;
     }
 
     /// Whether it counts what a whole run goes through.

@@ -7,7 +7,6 @@ use crate::domain::Measure::{self, *};
 use crate::domain::measure::Basis;
 use crate::library::kernels::{axes_of_stride, axes_per_token, names_activations, names_logits};
 use crate::library::layers::Layer;
-
 use crate::library::words::mentions;
 
 const BATCH_NAMES: &str = "B Z b bs batch batch_size";

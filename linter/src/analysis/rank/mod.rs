@@ -14,17 +14,20 @@ mod meanings;
 mod priors;
 mod refusals;
 mod rows;
+mod setting;
 mod sizing;
 mod survey;
 mod uses;
 mod weights;
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
 pub(crate) use self::evidence::{Column, Sign};
 pub(crate) use self::judge::Verdict;
+use self::setting::Setting;
 pub(crate) use self::sizing::Sizer;
 pub(crate) use self::weights::rank;
 use super::callers::Callers;
@@ -236,6 +239,7 @@ fn keep_surest<'a>(sites: &mut Sites<'a>, site: Site<'a>) {
 /// The candidates of one evaluation that have a place in the checked file.
 fn seen_by<'a>(analysis: &Analysis<'a>, sizer: &Sizer<'_, 'a>) -> Sites<'a> {
     let (mut sites, root) = (Sites::new(), analysis.function.item);
+    let setting = LazyCell::new(|| Setting::of(root, analysis.function.file.path));
     for candidate in &analysis.notes.candidates {
         let is_in_place = candidate.file.is_checked()
             && candidate.function.is_some()
@@ -255,7 +259,7 @@ fn seen_by<'a>(analysis: &Analysis<'a>, sizer: &Sizer<'_, 'a>) -> Sites<'a> {
             Some(_) => continue,
         };
         let mut verdict = sizer.judge(candidate, &analysis.notes);
-        verdict.weigh_setting(root, analysis.function.file.path);
+        verdict.weigh_setting(&setting);
         keep_surest(&mut sites, Site { verdict, span, function, root: Some(root), launch: None });
     }
     sites

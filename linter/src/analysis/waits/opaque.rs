@@ -62,7 +62,6 @@ impl<'a> Walker<'a, '_> {
     /// A host loop that may go round with nothing to do.
     pub(super) fn worker(&self, frame: Frame<'a>, node: NodeId) -> Option<Wait<'a>> {
         let Kind::Loop { condition, body, .. } = *frame.body.kind(node) else { return None };
-
         if self.is_device {
             return None;
         }
@@ -73,22 +72,17 @@ impl<'a> Walker<'a, '_> {
         let awaited = condition.and_then(|it| {
             self.sweep(frame, node, it).or_else(|| self.asks_again(frame, it, &round))
         });
-        if let Some(poll) = awaited {
-            return Some(Wait {
-                poll,
-                pause: Pause::None,
-                pause_span: None,
-                signs: vec![Sign::UnseenCall],
-            });
-        }
-        if !runs_on(frame, condition, body) {
-            return None;
-        }
-        let poll = self
-            .pump(frame, node, &round)
-            .or_else(|| self.idle_branch(frame, node))
-            .or_else(|| self.glances(frame, node, &round))?;
-        let signs = vec![Sign::Idle, Sign::UnseenCall];
+        let (poll, signs) = match awaited {
+            Some(poll) => (poll, vec![Sign::UnseenCall]),
+            None if runs_on(frame, condition, body) => {
+                let poll = self
+                    .pump(frame, node, &round)
+                    .or_else(|| self.idle_branch(frame, node))
+                    .or_else(|| self.glances(frame, node, &round))?;
+                (poll, vec![Sign::Idle, Sign::UnseenCall])
+            }
+            None => return None,
+        };
         Some(Wait { poll, pause: Pause::None, pause_span: None, signs })
     }
 

@@ -1,7 +1,7 @@
 //! Pairs brackets, the `<<<` and `>>>` of launches, and each `<` with the `>` that would close it
 //! if it were a template's. Whether it is one is for the parser to say.
 
-use super::tokens::{Class, Token};
+use super::tokens::{self, Class, Token};
 use super::words::is_builtin_type;
 use crate::syntax::{MAX_DEPTH, Refusal, too_deep};
 
@@ -36,14 +36,6 @@ impl Pairs<'_> {
 
     fn word(&self, at: usize) -> &str {
         self.tokens.get(at).map_or("", |token| token.word(self.text))
-    }
-
-    fn follows_blank(&self, at: usize) -> bool {
-        matches!(self.tokens.get(at.wrapping_sub(1)..=at), Some([a, b]) if a.span.end < b.span.start)
-    }
-
-    fn is_spaced(&self, at: usize) -> bool {
-        self.follows_blank(at) && self.follows_blank(at + 1)
     }
 
     /// What is open this many places out from the innermost, if it is one of the marks.
@@ -99,7 +91,9 @@ impl Pairs<'_> {
             let is_operator_name = || self.word(at.wrapping_sub(1)) == "operator";
             match token.class {
                 Class::Mark(b'<' | b'>') if is_operator_name() => {
-                    at += usize::from(self.is(at + 1, b"<>") && !self.follows_blank(at + 1));
+                    at += usize::from(
+                        self.is(at + 1, b"<>") && !tokens::follows_blank(self.tokens, at + 1),
+                    );
                 }
                 Class::Mark(b'<') if self.is_triple(at, b'<') => {
                     if let Some(end) = self.launch_end(at) {
@@ -119,9 +113,9 @@ impl Pairs<'_> {
                 }
                 Class::Mark(b'>') => self.close_angle(at),
                 // `A = n < 4 ? 1 : 2, B = n > m`
-                Class::Mark(b'=') if self.is_spaced(at) => {
+                Class::Mark(b'=') if tokens::is_spaced(self.tokens, at) => {
                     while self.angle(0).is_some_and(|open| {
-                        self.word(open - 1) != "template" && self.is_spaced(open)
+                        self.word(open - 1) != "template" && tokens::is_spaced(self.tokens, open)
                     }) {
                         self.open.pop();
                     }
@@ -143,7 +137,9 @@ impl Pairs<'_> {
             Class::Word => true,
             Class::Mark(b')') => self.word(at.wrapping_sub(3)) == "operator",
             // A lambda's own parameters.
-            Class::Mark(b']') => !self.is_spaced(at) || self.word(at + 1) == "typename",
+            Class::Mark(b']') => {
+                !tokens::is_spaced(self.tokens, at) || self.word(at + 1) == "typename"
+            }
             _ => false,
         };
         follows_name && !self.is(at + 1, b"<=")
@@ -178,13 +174,15 @@ impl Pairs<'_> {
 
     fn close_angle(&mut self, at: usize) {
         let before = at.wrapping_sub(1);
-        let is_arrow = self.is(before, b"-=") && !self.follows_blank(at);
-        let has_equals = self.is(at + 1, b"=") && !self.follows_blank(at + 1);
+        let is_arrow = self.is(before, b"-=") && !tokens::follows_blank(self.tokens, at);
+        let has_equals = self.is(at + 1, b"=") && !tokens::follows_blank(self.tokens, at + 1);
         if is_arrow || has_equals && !self.is(at + 2, b"=") && !is_builtin_type(self.word(before)) {
             return;
         }
         // `conditional_t<n < 32, A, B>`
-        let is_comparison = |open: usize| self.is_spaced(open) && !self.follows_blank(at);
+        let is_comparison = |open: usize| {
+            tokens::is_spaced(self.tokens, open) && !tokens::follows_blank(self.tokens, at)
+        };
         let comparisons =
             (0..).map_while(|outward| self.angle(outward)).position(|open| !is_comparison(open));
         self.open.truncate(self.open.len() - comparisons.unwrap_or(0));

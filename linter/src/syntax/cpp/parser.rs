@@ -10,7 +10,7 @@ use super::File;
 use super::brackets::{self, UNPAIRED};
 use super::conditionals::Alternatives;
 use super::directives::OwnMacros;
-use super::tokens::{Class, Token};
+use super::tokens::{self, Class, Token};
 use crate::ir::{Body, Field, Kind, Module, Name, NodeId, Span};
 use crate::syntax::generics::Generics;
 use crate::syntax::{MAX_DEPTH, Refusal, check_depth, too_deep};
@@ -143,11 +143,11 @@ impl<'a> Parser<'a> {
     }
 
     pub fn follows_blank(&self, at: usize) -> bool {
-        matches!(self.tokens.get(at.wrapping_sub(1)..=at), Some([a, b]) if a.span.end < b.span.start)
+        tokens::follows_blank(self.tokens, at)
     }
 
     pub fn is_spaced(&self, at: usize) -> bool {
-        self.follows_blank(at) && self.follows_blank(at + 1)
+        tokens::is_spaced(self.tokens, at)
     }
 
     /// The token that closes what opens here, if that is one of the marks.

@@ -88,6 +88,14 @@ struct Scanner<'a> {
     comments: Vec<Span>,
 }
 
+pub(super) fn follows_blank(tokens: &[Token], at: usize) -> bool {
+    matches!(tokens.get(at.wrapping_sub(1)..=at), Some([a, b]) if a.span.end < b.span.start)
+}
+
+pub(super) fn is_spaced(tokens: &[Token], at: usize) -> bool {
+    follows_blank(tokens, at) && follows_blank(tokens, at + 1)
+}
+
 fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
 }
