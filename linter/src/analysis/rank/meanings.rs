@@ -3,26 +3,28 @@
 use super::Sizer;
 use crate::Span;
 use crate::analysis::Facts;
+use crate::analysis::callers::Callers;
 use crate::analysis::eval::{Addition, Analysis, UnsignedStep};
 use crate::analysis::sites::{Budget, IdleWideningKind, Wrap, WrapKind};
 use crate::analysis::value::{DecidedBy, Value};
 use crate::domain::measure::{Basis, Extent};
 use crate::domain::size::{Shape, Size};
 use crate::domain::{Measure, Width};
-use crate::ir::{Kind, Pattern};
+use crate::ir::{BinaryOp, Body, Kind, Pattern};
 use crate::library::memory::{Memory, is_unified_memory};
 use crate::library::vocabulary::Wording;
 use crate::library::words::mentions;
 
 impl<'a> Facts<'a> {
     pub fn wraps(&self) -> Vec<Wrap> {
-        let (sizer, mut sites) = (self.sizer(), Vec::new());
+        let (sizer, callers, mut sites) = (self.sizer(), Callers::new(&self.query), Vec::new());
         for function in &self.functions {
             for step in &function.notes.wraps {
                 let (Value { width, library, decided, .. }, [left, right]) =
                     (step.unsigned, step.operands);
                 let is_guarded = step.kind == WrapKind::Difference
-                    && function.notes.compared.contains(&(left.name, right.name));
+                    && (function.notes.compared.contains(&(left.name, right.name))
+                        || right.size.is_some_and(|it| is_clamped_to(it, left.name)));
                 if let Some(is_sure) =
                     self.is_sure_wrap(&sizer, function, step).filter(|_| !is_guarded)
                 {
@@ -31,7 +33,7 @@ impl<'a> Facts<'a> {
                         span: step.span,
                         kind: step.kind,
                         storage,
-                        is_doubtful: !is_sure,
+                        is_doubtful: !is_sure || callers.is_aside(),
                     });
                 }
             }
@@ -58,8 +60,8 @@ impl<'a> Facts<'a> {
         };
         match step.kind {
             WrapKind::MixedWithSigned => Some(true),
-            // NumPy 2 refuses a negative factor, whatever the array holds.
-            WrapKind::Negation if right.range.high < 0 => Some(true),
+            // NumPy 2 refuses a negative factor, whatever the array holds. Packing wraps on purpose.
+            WrapKind::Negation if right.range.high < 0 => Some(!shifts_left(function.body)),
             // In C, the negation of a size is also how alignment padding is worked out.
             WrapKind::Negation => size(left).map(|_| is_array),
             // In Rust and C, -1 as an unsigned number is the usual way to write all ones.
@@ -87,8 +89,13 @@ impl<'a> Facts<'a> {
                     let name = destination(function, step.span);
                     Wording::of(name).is_limit() || mentions(name, "room remaining left available")
                 };
-                (is_room || is_supply)
-                    .then(|| is_room && is_given && named.is_some() && is_new_limit())
+                (is_room || is_supply).then(|| {
+                    is_room
+                        && is_given
+                        && named.is_some()
+                        && is_new_limit()
+                        && !is_bookkeeping(function.body, step.span)
+                })
             }
         }
     }
@@ -109,6 +116,31 @@ impl<'a> Facts<'a> {
     pub fn budgets(&self) -> Vec<Budget> {
         self.functions.iter().flat_map(|it| &it.notes.additions).filter_map(budget).collect()
     }
+}
+
+/// Whether the size is the least of several, of which one has this name.
+fn is_clamped_to(size: Size, limit: &str) -> bool {
+    let is_limit = |it: Size| matches!(it.form, Shape::Named(name, _) if name == limit);
+    match size.form {
+        Shape::Named(_, inner) => is_clamped_to(inner, limit),
+        Shape::Least(first, second) => is_limit(first) || is_limit(second),
+        _ => false,
+    }
+}
+
+/// Whether the difference counts a limit down, or is between two parts of the function's own object.
+/// Other code keeps those in order.
+fn is_bookkeeping(body: &Body, span: Span) -> bool {
+    let is_own = |side| body.any(side, &mut |part| body.kind(part).path() == Some("self"));
+    body.nodes().filter(|(_, node)| node.span == span).any(|(_, node)| match node.kind {
+        Kind::Assign { .. } => true,
+        Kind::Binary { left, right, .. } => is_own(left) && is_own(right),
+        _ => false,
+    })
+}
+
+fn shifts_left(body: &Body) -> bool {
+    body.nodes().any(|(_, node)| matches!(node.kind, Kind::Binary { op: BinaryOp::Shl, .. }))
 }
 
 /// The name of the variable, the field or else the function that the expression here goes into.
