@@ -113,7 +113,10 @@ const RUST: Table<Effect> = &[
     ("load read_volatile volatile_load atomic_load load_consume", Effect::Load),
     ("store write_volatile", Effect::Store),
     ("swap", Effect::Swap),
-    ("try_iter steal now_or_never try_select try_join_next", Effect::TryTransfer(Failure::Falsy)),
+    (
+        "try_iter steal steal_batch steal_batch_and_pop now_or_never try_select try_join_next",
+        Effect::TryTransfer(Failure::Falsy),
+    ),
     ("is_finished is_locked is_completed strong_count exists try_exists try_wait", Effect::Status),
     ("is_empty is_full", Effect::IsEmpty),
     ("len", Effect::Length),
@@ -161,7 +164,7 @@ pub(super) const PYTHON: Table<Effect> = &[
          recv_bytes recv_into recvfrom accept input",
         Effect::Pause(Pause::Block),
     ),
-    ("time time_ns monotonic monotonic_ns perf_counter perf_counter_ns now", Effect::Clock),
+    ("time time_ns monotonic monotonic_ns perf_counter perf_counter_ns now utcnow", Effect::Clock),
     ("debug_barrier", Effect::Fence),
     ("error exception", Effect::Log),
     (
@@ -384,7 +387,8 @@ pub(crate) fn effect_of_assembly(template: &str) -> Option<Effect> {
 }
 
 /// Words of names and flags.
-pub(crate) const TIME_WORDS: &str = "clock time timer now elapsed deadline timeout timed expired";
+pub(crate) const TIME_WORDS: &str =
+    "clock time gettime gettimeofday timer now elapsed deadline timeout timed expired";
 pub(crate) const ABORT_WORDS: &str = "abort aborted cancel cancelled canceled error failed poisoned stop exit quit kill shutdown terminate terminated halt";
 pub(crate) const STOP_WORDS: &str =
     "stopped stopping done running run alive active closed interrupted";
@@ -412,6 +416,12 @@ pub(crate) const BLOCKING_WORDS: &str =
 pub(crate) const ASKING_WORDS: &str = "dequeue retrieve fetch claim peek try";
 
 pub(crate) const TRANSFER_WORDS: &str = "recv recvfrom receive read accept send sendto write";
+/// What has a `recv` that is no channel's.
+pub(crate) const SOCKET_WORDS: &str = "conn connection socket sock server listener";
+/// Calls that ask whether the other end of a channel has gone.
+pub(crate) const CLOSURE_WORDS: &str = "connected disconnected closed terminated";
+/// Methods that hand a `None` or an `Err` on as it is.
+pub(crate) const ADAPTOR_WORDS: &str = "map and filter inspect context instrument cloned copied";
 /// Errors by which a poll says that there is nothing to get yet.
 pub(crate) const NOT_YET_WORDS: &str = "empty full would timeout again busy insufficient";
 /// The same for input and output, as they are written.

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::control::{Jump, bind};
-use super::operation::{Operation, place_name};
+use super::operation::{Operation, place_name, sleeps};
 use super::path::{Outcomes, Path, Polling, Sample, Unseen};
 use super::values::combined;
 use super::{Frame, Walker, descriptors};
@@ -11,7 +11,8 @@ use crate::Language;
 use crate::analysis::resolve::{Definition, Found};
 use crate::ir::{Kind, NodeId, Pattern};
 use crate::library::waits::{
-    self, ABORT_WORDS, Effect, Failure, Pause, TRANSFER_WORDS, WRITE_WORDS,
+    self, ABORT_WORDS, ADAPTOR_WORDS, Effect, Failure, Pause, SOCKET_WORDS, TRANSFER_WORDS,
+    WRITE_WORDS,
 };
 use crate::library::words::mentions;
 
@@ -34,19 +35,20 @@ impl<'a> Walker<'a, '_> {
         &mut self,
         frame: Frame<'a>,
         call: &Operation<'a>,
-        path: Path<'a>,
+        mut path: Path<'a>,
     ) -> Outcomes<'a> {
         if let Some(failure) = self.refusal(frame, call).filter(|_| !self.is_backoff(call)) {
             let sets = || descriptors::sets_nonblocking(frame);
-            // A stream may go on after it has given nothing.
+            // After an error, a socket goes on to block.
             let may_block = if self.is_closed {
-                call.name == "next"
+                mentions(frame.subject(call), SOCKET_WORDS)
             } else {
                 !self.context.sets_nonblocking.get_or_init(sets)
             };
             let sample = self
                 .polled(frame, call.node, Polling::Transfer, frame.subject(call))
                 .noting(|poll| (poll.is_closed, poll.may_block) = (self.is_closed, may_block));
+            path.awaits_errno = frame.language() == Language::Cpp;
             return self.fail(path, sample, failure);
         }
         let library = call
@@ -70,6 +72,12 @@ impl<'a> Walker<'a, '_> {
             self.is_settled = true;
         }
         let callees = self.callees(frame, call);
+        // A helper that is named for its pause, and has one, returns early only when it need not wait.
+        if matches!(waits::effect_by_name(call.name), Some(Effect::Pause(_)))
+            && callees.iter().any(|callee| sleeps(callee.frame, callee.root))
+        {
+            self.may_back_off = true;
+        }
         let as_test = || {
             waits::effect_of_test(call.name).filter(|&effect| match frame.tester(call.node) {
                 // Elsewhere, and in Python, a plain `pop` may block or be a list's.
@@ -233,12 +241,12 @@ impl<'a> Walker<'a, '_> {
         mut path: Path<'a>,
     ) -> Outcomes<'a> {
         let inputs = combined(operands);
-        if call.receiver.is_some() && operands[0].truth == Some(false) && operands[0].is_polled() {
+        let has_failed = call.receiver.is_some() && operands[0].truth == Some(false);
+        if has_failed && operands[0].is_polled() {
             // `.map(...)` and its kin do nothing with a `None` or an `Err`.
-            return vec![(
-                path,
-                operands[0].with_truth(call.name.starts_with("map").then_some(false)),
-            )];
+            let keeps_failure = waits::starts_with_any(call.name, ADAPTOR_WORDS);
+            path.is_unsure |= !keeps_failure;
+            return vec![(path, operands[0].with_truth(keeps_failure.then_some(false)))];
         }
         if call.receiver.is_none()
             && inputs.is_polled()

@@ -2,7 +2,8 @@
 
 use std::mem;
 
-use super::operation::{Operation, always_leaves, effect_at, place_name};
+use super::descriptors::matches_refusal;
+use super::operation::{Operation, always_leaves, effect_at, place_name, sleeps};
 use super::path::{Budget, Outcomes, Path, Polling, Sample, Unseen, clearer};
 use super::{Frame, Walker};
 use crate::Language;
@@ -34,6 +35,8 @@ fn matches(pattern: &Pattern, truth: Option<bool>) -> Option<bool> {
         "Err" if truth == Some(false) && names_error => Some(means_empty(pattern)),
         "Some" | "Ok" | "Ready" | "Success" => truth,
         "None" | "Err" | "Pending" | "Empty" => truth.map(|truth| !truth),
+        // A steal is retried only when another thread has made progress.
+        "Retry" => truth.map(|_| false),
         _ => None,
     }
 }
@@ -108,6 +111,9 @@ impl<'a> Walker<'a, '_> {
             return None;
         }
         let mut path = path.clone();
+        if sample.look.is_some_and(|(look, is_negated)| !path.answer(look, wanted != is_negated)) {
+            return None;
+        }
         let abort = (sample.is_abort && self.is_device).then_some(Budget::Counter);
         path.poll = clearer(path.poll, sample.poll);
         path.budget = path.budget.max(sample.budget).max(abort);
@@ -226,6 +232,7 @@ impl<'a> Walker<'a, '_> {
                 is_matched =
                     test.truth == Some(true) && arm.guard.is_none() && sample.truth == Some(false);
                 bind(frame, &arm.pattern, sample, &mut taken);
+                taken.awaits_errno &= !matches_refusal(&arm.pattern);
                 let guarded = match arm.guard {
                     Some(guard) => walker.run(frame, guard, taken),
                     None => vec![(taken, Sample::known(true))],
@@ -313,6 +320,8 @@ impl<'a> Walker<'a, '_> {
                 }
                 Some(Polling::Modify) => return walker.work(&path),
                 Some(Polling::Call) => path.unseen = Unseen::Commands,
+                // A question whose answer is dropped was asked for its effect.
+                Some(Polling::Read) => path.is_unsure |= sample.poll.is_some_and(|it| it.may_block),
                 _ => {}
             }
             vec![(path, Sample::default())]
@@ -426,7 +435,9 @@ impl<'a> Walker<'a, '_> {
                 });
                 (outcomes, label)
             }
-            Kind::Loop { step, label, .. } => {
+            Kind::Loop { condition, step, body, label, .. } => {
+                let is_flag = |it| frame.body.kind(it).name().is_some();
+                self.may_back_off |= condition.is_some_and(is_flag) && sleeps(frame, *body);
                 let (mut ends, released) = self.round(frame, node, path);
                 let mut released = if step.is_none() { released } else { mem::take(&mut ends) };
                 // What it pauses on is not lost with the paths that stay in it.

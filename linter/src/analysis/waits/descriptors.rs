@@ -6,11 +6,11 @@ use crate::ir::{Body, Kind, NodeId, Pattern};
 use crate::library::waits::REFUSALS;
 use crate::library::words::{last_segment, mentions};
 
-fn is_refusal(name: &str) -> bool {
+pub(super) fn is_refusal(name: &str) -> bool {
     REFUSALS.split(' ').any(|error| error == last_segment(name))
 }
 
-fn matches_refusal(pattern: &Pattern) -> bool {
+pub(super) fn matches_refusal(pattern: &Pattern) -> bool {
     match pattern {
         Pattern::Variant { name, fields } => {
             is_refusal(name) || fields.iter().any(|(_, field)| matches_refusal(field))

@@ -159,6 +159,13 @@ impl<'a> Walker<'a, '_> {
         }
         let mut outcomes = self.fail(path.clone(), sample, failure);
         match effect {
+            // A receive from it has just found nothing.
+            Effect::IsEmpty | Effect::Length
+                if !self.is_closed
+                    && path
+                        .poll
+                        .is_some_and(|it| it.how == Polling::Transfer && it.subject == subject)
+                    && look == Polling::Read => {}
             // A loop may as well be waiting for another thread to empty the container.
             Effect::IsEmpty | Effect::Length => outcomes.push((
                 Path { has_items: true, is_guess: true, ..path },

@@ -25,7 +25,9 @@ pub use path::Polling;
 pub use ranked::Ranked;
 pub use spins::{Processor, Spin};
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+
+use rustc_hash::FxHashMap;
 
 use self::control::Jump;
 use self::frame::Frame;
@@ -138,6 +140,8 @@ struct Walker<'a, 'r> {
     /// Loops between the statement in hand and the start of its frame, or the loop that is run.
     inner_loops: usize,
     steps: usize,
+    /// For each look, the first one like it, if the loop has several.
+    looks: RefCell<FxHashMap<NodeId, Option<NodeId>>>,
     /// The loop has a bound, or is too large to follow.
     is_settled: bool,
     /// Some path that stays in the loop does work.
@@ -148,6 +152,8 @@ struct Walker<'a, 'r> {
     has_complained: bool,
     /// The budget that leads to a call which may be back-off, or a way out.
     escalation: Option<Budget>,
+    /// An idle round comes to a helper or an inner loop that is there to sleep.
+    may_back_off: bool,
     /// The longest pause that a budget leads to.
     eventual_pause: Pause,
 }
@@ -166,11 +172,13 @@ impl<'a, 'r> Walker<'a, 'r> {
             jumps: Vec::new(),
             inner_loops: 0,
             steps: 0,
+            looks: RefCell::default(),
             is_settled: false,
             has_worked: false,
             has_counted: false,
             has_complained: false,
             escalation: None,
+            may_back_off: false,
             eventual_pause: Pause::None,
         }
     }

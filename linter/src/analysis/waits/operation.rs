@@ -160,6 +160,15 @@ impl<'a> Operation<'a> {
             (Language::Python, "acquire", _) if count > 0 => Some(Effect::Pause(Pause::Block)),
             (_, _, Some(Effect::Pause(Pause::Block))) => Some(self.transfer(language)),
             (Language::Cpp, "wait", _) => None,
+            // The logarithm.
+            (_, "log", _)
+                if matches!(self.args, [only] if !matches!(self.body.kind(only.value), Kind::Str(_)))
+                    && self.receiver.is_none_or(|it| {
+                        mentions(place_name(self.body, it), "math np numpy torch")
+                    }) =>
+            {
+                Some(Effect::Pure)
+            }
             (_, "wait" | "wait_for", _) if self.has_zero_timeout() => Some(Effect::Status),
             // A c10d store's counter.
             (Language::Python, "add", _) if count == 2 && self.last_is_zero() => {
@@ -230,6 +239,13 @@ pub(super) fn effect_at(frame: Frame, node: NodeId) -> Option<Effect> {
     call.effect(frame.language()).or_else(|| waits::effect_by_name(call.name))
 }
 
+/// Whether anything below the node is known to sleep or to block.
+pub(super) fn sleeps(frame: Frame, node: NodeId) -> bool {
+    frame.body.any(node, &mut |part| {
+        matches!(effect_at(frame, part), Some(Effect::Pause(Pause::Sleep | Pause::Block)))
+    })
+}
+
 /// Whether two expressions are the same name or literal, casts aside.
 pub(super) fn are_alike(body: &Body, first: NodeId, second: NodeId) -> bool {
     match (body.kind(first), body.kind(second)) {
@@ -242,6 +258,20 @@ pub(super) fn are_alike(body: &Body, first: NodeId, second: NodeId) -> bool {
         }
         (Kind::Binary { op, left, right }, Kind::Binary { op: other, left: a, right: b }) => {
             op == other && are_alike(body, *left, *a) && are_alike(body, *right, *b)
+        }
+        _ => false,
+    }
+}
+
+/// Whether two expressions are the same variable, field or call without arguments.
+pub(super) fn is_same_look(body: &Body, first: NodeId, second: NodeId) -> bool {
+    match (body.kind(first), body.kind(second)) {
+        (Kind::Path { name, .. }, Kind::Path { name: other, .. }) => name == other,
+        (Kind::Field { base, name, .. }, Kind::Field { base: a, name: other, .. }) => {
+            name == other && is_same_look(body, *base, *a)
+        }
+        (Kind::Call { callee, args }, Kind::Call { callee: a, args: others }) => {
+            args.is_empty() && others.is_empty() && is_same_look(body, *callee, *a)
         }
         _ => false,
     }

@@ -1,6 +1,7 @@
 //! What is known along one path through a loop.
 
 use crate::Span;
+use crate::ir::NodeId;
 use crate::library::waits::{Pause, QUEUE_WORDS, ends_with_any};
 
 /// How a loop looks at shared state, from the weakest evidence of a wait to the strongest.
@@ -106,6 +107,8 @@ pub(super) struct Sample<'a> {
     pub is_carried: bool,
     /// It comes from something named like an abort flag.
     pub is_abort: bool,
+    /// The look whose answer it is, and whether it is negated.
+    pub look: Option<(NodeId, bool)>,
 }
 
 impl<'a> Sample<'a> {
@@ -120,11 +123,12 @@ impl<'a> Sample<'a> {
     }
 
     pub fn with_truth(self, truth: Option<bool>) -> Self {
-        Self { truth, ..self }
+        Self { truth, look: None, ..self }
     }
 
     pub fn negated(self) -> Self {
-        self.with_truth(self.truth.map(|truth| !truth))
+        let look = self.look.map(|(look, is_negated)| (look, !is_negated));
+        Self { truth: self.truth.map(|truth| !truth), look, ..self }
     }
 
     /// A value computed from both.
@@ -136,6 +140,7 @@ impl<'a> Sample<'a> {
             is_read: self.is_read || other.is_read,
             is_carried: self.is_carried || other.is_carried,
             is_abort: self.is_abort || other.is_abort,
+            look: None,
         }
     }
 
@@ -175,6 +180,12 @@ pub(super) struct Path<'a> {
     pub is_guess: bool,
     /// It has found a queue not empty, so taking from it succeeds.
     pub has_items: bool,
+    /// What the looks that the round makes more than once have given.
+    pub answers: Vec<(NodeId, bool)>,
+    /// It has passed something that may block or do work, though it was not seen to.
+    pub is_unsure: bool,
+    /// A call has been refused, and the test for "try again" is still to come.
+    pub awaits_errno: bool,
     pub is_second_round: bool,
 }
 
@@ -193,6 +204,18 @@ impl<'a> Path<'a> {
             Ok(at) => self.variables[at].1 = sample,
             Err(at) => self.variables.insert(at, (variable, sample)),
         }
+    }
+
+    pub fn forget(&mut self, name: &str) {
+        self.variables.retain(|((_, known), _)| *known != name);
+    }
+
+    /// Notes what a look gives, and says whether that agrees with the same look before.
+    pub fn answer(&mut self, look: NodeId, truth: bool) -> bool {
+        if !self.answers.contains(&(look, truth)) {
+            self.answers.push((look, truth));
+        }
+        !self.answers.contains(&(look, !truth))
     }
 
     /// The start of the round after this one.

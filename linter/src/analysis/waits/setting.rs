@@ -80,7 +80,10 @@ fn is_among_ranks(frame: Frame, node: NodeId) -> bool {
     })
 }
 
-fn nearby<'a>(frame: Frame<'a>, node: NodeId) -> impl Iterator<Item = (NodeId, &'a Node)> {
+pub(super) fn nearby<'a>(
+    frame: Frame<'a>,
+    node: NodeId,
+) -> impl Iterator<Item = (NodeId, &'a Node)> {
     frame.body.nodes_in(node.index().saturating_sub(SIGNAL_REACH)..node.index() + SIGNAL_REACH)
 }
 

@@ -67,6 +67,18 @@ impl<'a> Walker<'a, '_> {
     }
 }
 
+/// Whether a place is in a block's shared memory, which nothing outside the block can write.
+pub(super) fn is_in_block_memory(frame: Frame, node: NodeId) -> bool {
+    frame.body.any(node, &mut |part| {
+        let Some(name) = frame.body.kind(part).path() else { return false };
+        // The IR does not keep `__shared__`, but no other local is volatile and left unset.
+        let is_unset = |(ty, value): (Option<&Type>, Option<NodeId>)| {
+            value.is_none() && ty.is_some_and(|ty| matches!(ty.kind, TypeKind::Volatile(_)))
+        };
+        mentions(name, "smem") || frame.local(name, part).is_some_and(is_unset)
+    })
+}
+
 /// What a pointer, a smart pointer, an array or a vector holds.
 fn pointee(ty: &Type) -> Option<&Type> {
     match &ty.kind {

@@ -7,11 +7,12 @@ use rustc_hash::FxHashMap;
 use super::Ranked;
 use super::control::Jump;
 use super::operation::{Operation, is_constant, place_name, refers_to};
-use super::path::{Budget, Outcomes, Path, Poll, Polling, Unseen, clearer};
+use super::path::{Budget, Outcomes, Path, Poll, Polling, Sample, Unseen, clearer};
+use super::setting::nearby;
 use super::{Context, Frame, Walker, opaque, setting};
 use crate::analysis::rank::Sign;
-use crate::ir::{Kind, NodeId};
-use crate::library::waits::{HOLD_WORDS, Pause, is_stop_name};
+use crate::ir::{Kind, NodeId, Pattern};
+use crate::library::waits::{CLOSURE_WORDS, HOLD_WORDS, Pause, is_stop_name};
 use crate::library::words::mentions;
 use crate::{Language, Span};
 
@@ -102,15 +103,18 @@ fn of_loop<'a>(context: Context<'a, '_>, frame: Frame<'a>, node: NodeId) -> Opti
     if frame.file.module.unparsed.iter().any(is_lost) || refers_to(frame.body, node, "EINTR") {
         return None;
     }
-    let receives = |part| {
-        Operation::at(frame.body, part, frame.language()).is_some_and(|call| call.is_receive())
+    let calls = |test: fn(Operation) -> bool| {
+        let call_at = |part| Operation::at(frame.body, part, frame.language());
+        frame.body.any(node, &mut |part| call_at(part).is_some_and(test))
     };
     let mut walker = Walker::new(context, frame, node);
     walker.wait(frame, node).or_else(|| walker.worker(frame, node)).or_else(|| {
-        (frame.language() == Language::Rust && frame.body.any(node, &mut { receives }))
-            .then(|| Walker { is_closed: true, ..Walker::new(context, frame, node) })?
-            .wait(frame, node)
-            .filter(|wait| wait.poll.is_closed && wait.pause < Pause::Sleep)
+        (frame.language() == Language::Rust
+            && calls(|it| it.is_receive())
+            && !calls(|it| mentions(it.name, CLOSURE_WORDS)))
+        .then(|| Walker { is_closed: true, ..Walker::new(context, frame, node) })?
+        .wait(frame, node)
+        .filter(|wait| wait.poll.is_closed && wait.pause < Pause::Sleep)
     })
 }
 
@@ -180,18 +184,43 @@ fn may_wait(frame: Frame, node: NodeId) -> bool {
     })
 }
 
+/// The way into a loop. No other thread can write a Rust function's own flags, so they are as declared.
+fn entry(frame: Frame<'_>, node: NodeId) -> Path<'_> {
+    let (body, mut path) = (frame.body, Path::default());
+    let start = body.span(node).start;
+    let before = nearby(frame, node).filter(|(_, it)| it.span.end <= start);
+    for (_, earlier) in before.filter(|_| frame.language() == Language::Rust) {
+        match &earlier.kind {
+            Kind::Let { pattern: Pattern::Bind { name, .. }, value: Some(value), .. } => {
+                match body.kind(*value) {
+                    Kind::Bool(truth) => path.set((Some(0), name), Sample::known(*truth)),
+                    kind if kind.path() == Some("None") => {
+                        path.set((Some(0), name), Sample::known(false))
+                    }
+                    _ => path.forget(name),
+                }
+            }
+            Kind::Path { name, .. } => path.forget(name),
+            _ => {}
+        }
+    }
+    path
+}
+
 impl<'a> Walker<'a, '_> {
     /// The paths that come round again.
     fn idle_round(&mut self, frame: Frame<'a>, node: NodeId, path: Path<'a>) -> Outcomes<'a> {
-        let (again, released) = self.round(frame, node, path);
+        let (mut again, released) = self.round(frame, node, path);
         let left = self.catch(0, |jump| jump != Jump::Raise);
         self.jumps.clear();
         self.is_settled |= released.iter().chain(&left).any(|(path, _)| path.budget.is_some());
+        // A path that never tests for "try again" is that of a call which has succeeded.
+        again.retain(|(path, _)| !path.awaits_errno);
         again
     }
 
     fn wait(&mut self, frame: Frame<'a>, node: NodeId) -> Option<Wait<'a>> {
-        let first = self.idle_round(frame, node, Path::default());
+        let first = self.idle_round(frame, node, entry(frame, node));
         let idle = self.then(first, |it, path, _| it.idle_round(frame, node, path.next_round()));
         // A sleep after the work on an item does not pace the rounds that find none.
         let is_paced = |path: &Path| {
@@ -221,7 +250,10 @@ impl<'a> Walker<'a, '_> {
                 path.poll.is_some_and(|poll| poll.is_stop_flag && poll.how <= Polling::Load);
             // A macro's arguments may be its work.
             let may_work = (path.is_guess && self.has_worked) || frame.function.is_none();
-            match path.unseen == Unseen::Commands || path.poll.is_some_and(|it| it.may_block) {
+            match path.unseen == Unseen::Commands
+                || path.is_unsure
+                || path.poll.is_some_and(|it| it.may_block)
+            {
                 true => Some(Sign::UnseenCall),
                 false => (only_stops && may_work).then_some(Sign::MayNotIdle),
             }
@@ -234,9 +266,10 @@ impl<'a> Walker<'a, '_> {
         let rests = pause == Pause::Block
             || pause == Pause::Sleep && (poll.is_stop_flag || !can_end(frame, node, is_worker));
         // Work that a clock leads to is a worker's periodic chore.
-        let may_escalate = self
-            .escalation
-            .is_some_and(|budget| budget == Budget::Counter || poll.how != Polling::Transfer);
+        let may_escalate = self.may_back_off
+            || self
+                .escalation
+                .is_some_and(|budget| budget == Budget::Counter || poll.how != Polling::Transfer);
         let is_idle = is_worker && !self.is_device && !can_end(frame, node, true);
         let signs = (is_idle.then_some(Sign::Idle).into_iter())
             .chain(least.or(may_escalate.then_some(Sign::UnseenCall)))

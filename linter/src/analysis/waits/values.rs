@@ -1,8 +1,12 @@
 //! Evaluates expressions in a round in which no other thread does anything.
 
 use super::control::Jump;
-use super::operation::{Operation, is_constant, is_fixed_name, place_name, refers_to};
+use super::descriptors::is_refusal;
+use super::operation::{
+    Operation, is_constant, is_fixed_name, is_same_look, place_name, refers_to,
+};
 use super::path::{Budget, Outcomes, Path, Poll, Polling, Sample};
+use super::shared::is_in_block_memory;
 use super::{Frame, Walker};
 use crate::Language;
 use crate::ir::{BinaryOp, Kind, NodeId, UnaryOp};
@@ -57,6 +61,12 @@ impl<'a> Walker<'a, '_> {
             Kind::Cast { value, .. } => self.run(frame, *value, path),
             Kind::Binary { op: op @ (BinaryOp::And | BinaryOp::Or), left, right } => {
                 self.short_circuit(frame, *op == BinaryOp::And, [*left, *right], path)
+            }
+            Kind::Binary { op: op @ (BinaryOp::Eq | BinaryOp::Ne), left, right }
+                if path.awaits_errno
+                    && [left, right].iter().any(|it| is_refusal(place_name(frame.body, **it))) =>
+            {
+                vec![(Path { awaits_errno: false, ..path }, Sample::known(*op == BinaryOp::Eq))]
             }
             Kind::Binary { op, left, right } => {
                 let has_bool = matches!(frame.body.kind(*right), Kind::Bool(_));
@@ -196,12 +206,31 @@ impl<'a> Walker<'a, '_> {
             is_stage: names(MAPPED_WORDS) && frame.is_interpreted(),
             ..Poll::new(how, span, if shown.is_empty() { subject } else { shown })
         };
-        Sample { poll: Some(poll), is_read: how > Polling::Read, is_abort, ..Sample::default() }
+        let look =
+            self.repeated_look(frame, node).filter(|_| how <= Polling::Load).map(|it| (it, false));
+        let is_read = how > Polling::Read;
+        Sample { poll: Some(poll), is_read, is_abort, look, ..Sample::default() }
+    }
+
+    /// The first of a look that the loop makes more than once. No other answer is worth keeping.
+    fn repeated_look(&self, frame: Frame<'a>, node: NodeId) -> Option<NodeId> {
+        let search = || {
+            let (mut first, mut count) = (None, 0);
+            let is_repeated = frame.body.any(self.home.1, &mut |part| {
+                if is_same_look(frame.body, node, part) {
+                    (first, count) = (first.or(Some(part)), count + 1);
+                }
+                count > 1
+            });
+            first.filter(|_| is_repeated)
+        };
+        (frame.depth == 0).then(|| *self.looks.borrow_mut().entry(node).or_insert_with(search))?
     }
 
     fn read(&self, frame: Frame<'a>, node: NodeId) -> Sample<'a> {
         let how = if self.is_shared(frame, node) { Polling::Load } else { Polling::Read };
         self.polled(frame, node, how, place_name(frame.body, node))
+            .noting(|poll| poll.is_remote &= !is_in_block_memory(frame, node))
     }
 
     fn variable(
