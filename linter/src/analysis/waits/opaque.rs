@@ -79,7 +79,8 @@ impl<'a> Walker<'a, '_> {
                     .pump(frame, node, &round)
                     .or_else(|| self.idle_branch(frame, node))
                     .or_else(|| self.glances(frame, node, &round))?;
-                (poll, vec![Sign::Idle, Sign::UnseenCall])
+                let doubt = (poll.how != Polling::Read).then_some(Sign::UnseenCall);
+                (poll, [Sign::Idle].into_iter().chain(doubt).collect())
             }
             None => return None,
         };

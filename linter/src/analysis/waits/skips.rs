@@ -34,6 +34,18 @@ pub(super) fn finds_something(frame: Frame, test: NodeId) -> Option<bool> {
     }
 }
 
+/// The field or the element that a test reads, which another thread may write.
+fn shared_state(frame: Frame<'_>, test: NodeId) -> Option<&str> {
+    let (code, mut name) = (frame.body, None);
+    code.any(test, &mut |part| {
+        if matches!(code.kind(part), Kind::Field { .. } | Kind::Index { .. }) {
+            name = Some(place_name(code, part));
+        }
+        name.is_some()
+    });
+    name
+}
+
 /// Whether the branch goes on to the next round at once. The last of a round needs no `continue`.
 fn does_nothing(frame: Frame, branch: Option<NodeId>, is_last: bool) -> bool {
     match branch.map(|it| frame.body.kind(it)) {
@@ -112,6 +124,7 @@ fn skipping_test(
 }
 
 impl<'a> Walker<'a, '_> {
+    /// The test by which a round skips its work. It is a `Read` if all that leads there is in sight.
     pub(super) fn idle_branch(&self, frame: Frame<'a>, node: NodeId) -> Option<Poll<'a>> {
         let code = frame.body;
         let Kind::Loop { condition, body, .. } = *code.kind(node) else { return None };
@@ -134,6 +147,25 @@ impl<'a> Walker<'a, '_> {
             code.any(node, &mut |it| code.kind(it).name().is_some_and(waits::is_stop_name));
         let lasts =
             !can_end(frame, node, is_told_to_stop) || on_the_way(&|it| is_named(it, ASKING_WORDS));
-        (lasts && !on_the_way(&ends_idling)).then(|| Poll::new(Polling::Call, code.span(test), ""))
+        let may_act = |part| match code.kind(part) {
+            Kind::Call { .. } => !matches!(
+                effect_at(frame, part),
+                Some(Effect::Length | Effect::IsEmpty | Effect::Load | Effect::Status)
+            ),
+            kind => matches!(kind, Kind::Assign { .. } | Kind::Let { .. } | Kind::Opaque(_)),
+        };
+        // A state that the round itself sets first is that of a parser, and not another thread's.
+        let is_set_first = |name| {
+            code.any(body, &mut |part| match *code.kind(part) {
+                Kind::Assign { target, .. } => part < test && place_name(code, target) == name,
+                _ => false,
+            })
+        };
+        let state = shared_state(frame, test).filter(|it| !is_set_first(*it));
+        let poll = match state.filter(|_| !on_the_way(&may_act)) {
+            Some(subject) => Poll::new(Polling::Read, code.span(test), subject),
+            None => Poll::new(Polling::Call, code.span(test), ""),
+        };
+        (lasts && !on_the_way(&ends_idling)).then_some(poll)
     }
 }
