@@ -51,7 +51,8 @@ def of_corpus(linter: str) -> Iterator[Row]:
     with (STUDY / "sites.tsv").open(newline="") as file:
         sites = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
         verdicts = {(it["repo"], it["path"], int(it["line"])): it["verdict"] for it in sites}
-    for line in (STUDY / "corpus.tsv").read_text().splitlines():
+    pins = "".join((STUDY / name).read_text() for name in ("corpus.tsv", "further.tsv"))
+    for line in pins.splitlines():
         repo, commit = line.split()
         for finding in ranked_findings(linter, export_corpus("study", repo, commit), "."):
             # A kernel is judged whole, whichever of its offsets leads.

@@ -18,7 +18,7 @@ COLUMNS = ("host", "kernel", "wait")
 # The table's points for one unit of log-odds.
 POINTS = 20
 # A finding is `likely` from these log-odds up, in points.
-CUTS = {"host": -19, "kernel": -21, "wait": 15}
+CUTS = {"host": -27, "kernel": -25, "wait": 15}
 # What one example counts for. Unjudged findings are taken to be false, as nearly all are.
 TRUST = {"site": 1.5, "bug": 1.5, "unjudged": 0.05, "fixture": 2.0, "anchor": 4.0}
 # A repository repeats itself, so beyond this many sites each counts for less.

@@ -99,7 +99,7 @@ fn a_width_is_what_the_launch_says_it_is() {
 
 #[test]
 fn dimensions_are_read_by_each_other_and_by_their_tensor() {
-    let (rows, scores) = ("batch-tokens * hidden", "batch-tokens * sequence * heads");
+    let rows = "batch-tokens * hidden";
     for (address, formula) in [
         ("out + pid_batch * stride_ob", rows),
         ("out + row * row_length", rows),
@@ -108,7 +108,6 @@ fn dimensions_are_read_by_each_other_and_by_their_tensor() {
         ("out + pid_batch * q_len * num_heads * d", "batch-tokens * heads * head-dim"),
         ("lse + pid_batch * stride_b", "batch-tokens * heads"),
         ("out + pid_batch * stride_deltab", "batch-tokens * heads"),
-        ("attn + pid_batch * stride_b", scores),
         ("slot_tokens + pid_batch * stride_b", "batch-tokens"),
         ("probs + row * d", "batch-tokens * vocabulary"),
         ("LOGITS + row * N", "batch-tokens * vocabulary"),
@@ -117,6 +116,7 @@ fn dimensions_are_read_by_each_other_and_by_their_tensor() {
         ("out + row * num_heads * hidden_dim", "batch-tokens * heads * head-dim"),
         ("out + (pid_batch * channels + c) * height * width", "tensor-elements"),
         // These stay unknown, under a name that `symbols` can set.
+        ("attn + pid_batch * stride_b", "batch-tokens * stride_b * heads"),
         ("states + pid_batch * stride_b", "batch * stride_b"),
         ("out + row * stride_deltam", "batch-tokens * stride_deltam"),
         ("out_fp4_ptr + row * stride_om", "batch-tokens * stride_om"),

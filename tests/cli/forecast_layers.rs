@@ -63,3 +63,15 @@ fn an_unsure_term_of_unknown_size_does_not_hide_the_rows_beside_it() {
     let report = Scratch::with(&[("ops.py", code)]).run(&command).json();
     assert_eq!(report["sites"][0]["breaks_at"], 299_594);
 }
+
+#[test]
+fn the_columns_of_a_matrix_product_do_not_hide_its_rows() {
+    let code = "import triton\nimport triton.language as tl\n@triton.jit\n\
+                def matmul(a_ptr, stride_am, stride_ak, NUM_BLOCKS):\n    \
+                row = tl.program_id(0)\n    for block in range(NUM_BLOCKS):\n        \
+                offs_k = block * 256 + tl.arange(0, 256)\n        \
+                tl.load(a_ptr + row * stride_am + offs_k * stride_ak)\n";
+    let forecast = format!("forecast --output-format json {MODEL} --scale batch-tokens=128Ki");
+    let site = &Scratch::with(&[("ops.py", code)]).run(&forecast).json()["sites"][0];
+    assert_eq!(site["formula"], "batch-tokens * hidden");
+}

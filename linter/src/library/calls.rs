@@ -37,10 +37,7 @@ const RUST_METHODS: Table<Behaviour> = &[
         "numel elem_count num_elements num_elems element_count nelements",
         Measures(Measure::Elements),
     ),
-    (
-        "nbytes stream_position stream_len seek offset_from get_array_memory_size",
-        Measures(Measure::Bytes),
-    ),
+    ("nbytes stream_position stream_len seek get_array_memory_size", Measures(Measure::Bytes)),
     ("rank ndim num_dims", Measures(Measure::Few)),
     ("leading_zeros trailing_zeros count_ones count_zeros ilog2 ilog10", CountsBits),
     ("min", Min),

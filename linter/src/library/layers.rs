@@ -42,3 +42,8 @@ impl Layer {
         LAYERS.iter().find(|(known, _)| words::mentions(name, known)).map(|(_, layer)| *layer)
     }
 }
+
+/// A detector pools a few hundred regions of each image.
+pub(crate) fn names_regions(name: &str) -> bool {
+    words::mentions(name, "roi rois roialign roipool prroi psroi")
+}

@@ -259,11 +259,13 @@ impl<'a> Evaluator<'_, 'a> {
     /// A call that names a number type: `u64::from(n)`, `AtomicU32::new(0)`, `int64_t(n)`, `numeric_limits<int>::max()`.
     fn call_type(&mut self, call: &Call<'a>) -> Option<Value<'a>> {
         if call.path.ends_with("numeric_limits.max") {
-            let width = self
-                .declared(call.generics.first()?, DecidedBy::Cast, "")
-                .width
-                .unwrap_or(Width::I32);
-            return Some(Value { width: Some(width), ..Value::constant(width.max()) });
+            let ty = self.declared(call.generics.first()?, DecidedBy::Cast, "");
+            let width = ty.width.unwrap_or(Width::I32);
+            return Some(Value {
+                width: Some(width),
+                doubt: ty.doubt,
+                ..Value::constant(width.max())
+            });
         }
         if self.is_device && kernels::SMALL_BUFFERS.iter().any(|maker| call.path.starts_with(maker))
         {

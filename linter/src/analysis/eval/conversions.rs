@@ -41,7 +41,16 @@ impl<'a> Evaluator<'_, 'a> {
     }
 
     pub(super) fn cast(&mut self, node: NodeId, value: NodeId, ty: &'a Type) -> Value<'a> {
-        let (value, mut target) = (self.eval(value), self.declared(ty, DecidedBy::Cast, ""));
+        let is_variant = self.dialect.infers_from_use
+            && self.body.kind(value).path().is_some_and(names_a_variant);
+        let (mut value, mut target) = (self.eval(value), self.declared(ty, DecidedBy::Cast, ""));
+        if is_variant && !value.is_constant() {
+            value = Value { range: Width::Signed(8).range(), ..Value::unknown() };
+        }
+        // The maximum of a type parameter is only a stand-in.
+        if value.doubt == Some(Doubt::Generic) && value.range.constant() == Some(Width::I32.max()) {
+            value = Value::number(Width::I32);
+        }
         if self.dialect.infers_from_use && matches!(ty.kind, TypeKind::Unknown) {
             self.waits_for_types = true;
             target = self.open(node, target);
@@ -294,4 +303,11 @@ impl<'a> Evaluator<'_, 'a> {
             self.note_wrap(node, WrapKind::Sentinel(sentinel), *to, [*from; 2]);
         }
     }
+}
+
+/// `Kind::Dataset`, as against `Self::MAX`.
+fn names_a_variant(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, name)| {
+        name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
+    })
 }

@@ -106,7 +106,17 @@ impl<'a> Evaluator<'_, 'a> {
             self.dialect.is_dynamic.then(|| self.file.functions(path).filter(is_nested).last());
         match nested.flatten() {
             Some(function) => Some(Value::of(Form::Function(function))),
-            None => self.defined(&self.definitions(path)),
+            None => {
+                let all = self.definitions(path);
+                // A function's own constant hides its namesakes.
+                let is_own = |it: &&Definition| match (it, self.function) {
+                    (Definition::Constant(it), Some(own)) => {
+                        std::ptr::eq(it.file, self.file) && own.span.contains(it.item.span)
+                    }
+                    _ => false,
+                };
+                self.defined(all.iter().find(is_own).map_or(&all, std::slice::from_ref))
+            }
         }
     }
 

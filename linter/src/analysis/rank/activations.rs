@@ -2,7 +2,7 @@
 
 use super::estimate::{Estimate, Factor};
 use super::{Sign, Sizer, Verdict};
-use crate::analysis::candidates::Step;
+use crate::analysis::candidates::{Sinks, Step};
 use crate::domain::Measure::*;
 use crate::domain::measure::Basis;
 use crate::library::kernels::{names_activations, names_logits};
@@ -39,6 +39,7 @@ impl<'a> Sizer<'_, 'a> {
                 .any(|it| mentions(it, "qkv"));
         // A head's width without the heads is a sign that they were taken for something else.
         let lacks_heads = all.has(HeadDim) && !all.has(Heads);
+        let has_scores = self.query.dialect.is_dynamic && all.has(Sequence) && all.has(BatchTokens);
         let has_logits = verdict.layer == Some(Layer::Rowwise(Vocabulary))
             || addresses.iter().any(|it| names_logits(it.tensor));
         // `offs_n * stride_cn` runs along the columns of a matrix.
@@ -50,7 +51,11 @@ impl<'a> Sizer<'_, 'a> {
             let is_sound = match factor.measure {
                 _ if verdict.is_tried && (is_rows(factor) || is_columns(factor)) => false,
                 BatchTokens if has_other_rows && factor.is_index => false,
-                BatchTokens if lacks_heads && !mentions(factor.name, TOKEN_WORDS) => false,
+                BatchTokens if lacks_heads && !is_named_tokens(factor) => false,
+                // The stride of scores may pass 32 bits by itself, and then Triton widens it.
+                Sequence if has_scores => false,
+
+                Heads if is_only_third_axis(factor) => false,
                 BatchTokens if is_rows(factor) => has_tokens,
                 // Attention's `V` is the width of a value.
                 Vocabulary if is_columns(factor) => {
@@ -87,6 +92,16 @@ fn is_rows(it: &Factor) -> bool {
         && it.stride.is_empty()
 }
 
+fn is_named_tokens(it: &Factor) -> bool {
+    mentions(it.name, TOKEN_WORDS) && !it.name.contains(" * ")
+}
+
+/// It is taken for the heads by its place in a shape, and is called something else.
+fn is_only_third_axis(it: &Factor) -> bool {
+    let is_axis = it.basis == Basis::Guess && !it.of.is_empty() && it.stride.is_empty();
+    is_axis && !it.name.is_empty() && !it.name.contains(['h', 'H'])
+}
+
 fn is_columns(it: &Factor) -> bool {
     match it.measure {
         Hidden => it.basis < Basis::Origin && !mentions(it.name, HIDDEN_WORDS),
@@ -112,7 +127,10 @@ fn is_named_so(all: &Estimate, verdict: &Verdict, test: fn(Wording) -> bool) -> 
 fn has_other_rows(all: &Estimate, verdict: &Verdict) -> bool {
     matches!(verdict.layer, Some(Layer::Packing | Layer::Ragged | Layer::Spatial))
         || is_named_so(all, verdict, Wording::is_weights)
-        || verdict.has(Sign::NamedConstant)
+        || verdict.has_any(&[Sign::NamedConstant, Sign::Accessor])
+        || (verdict.has(Sign::Ungrounded) && verdict.estimate.basis() < Basis::Name)
+        || (verdict.candidate.uses().sinks.has(Sinks::BESIDE_WIDE)
+            && !verdict.has(Sign::MainTensor))
         || (verdict.has(Sign::InnerTerm) && verdict.estimate.basis() < Basis::Name)
 }
 
@@ -121,7 +139,6 @@ fn is_in_activations(all: &Estimate, verdict: &Verdict) -> bool {
         _ if is_named_so(all, verdict, Wording::is_metadata) => false,
         Some(Layer::Rowwise(_)) => true,
         Some(Layer::Routing) => false,
-        _ if verdict.has(Sign::Accessor) => false,
         // Attention's logits are its scores.
         Some(Layer::Attention) if all.has(Vocabulary) => false,
         _ => {

@@ -7,7 +7,7 @@ use crate::analysis::candidates::{Candidate, Sinks, Step};
 use crate::domain::Measure::*;
 use crate::domain::measure::{Basis, Extent};
 use crate::domain::size::Origin;
-use crate::domain::{Doubt, Library};
+use crate::domain::{Doubt, Library, Width};
 use crate::library::arrays::INTEGER_TENSORS;
 use crate::library::words::mentions;
 
@@ -57,8 +57,14 @@ impl<'a> Sizer<'_, 'a> {
             && !sinks.has(Sinks::MIXED);
         let is_handed_on = sinks.has(Sinks::WIDENING.and(Sinks::ARGUMENT).and(Sinks::RETURN));
         let adds_content = || {
-            candidate.step == Step::Total
-                && self.estimate(self.query.size(&candidate.operands[1])).has(Content)
+            let step = candidate.operands[1];
+            let each = || self.estimate(self.query.size(&step));
+            // Where types are written, a count is added as a constant or as an integer.
+            let is_data = !self.query.dialect.is_dynamic
+                && !step.is_constant()
+                && step.width.is_none_or(Width::is_float)
+                && (!each().marks.is_length || each().is_divided());
+            candidate.step == Step::Total && (is_data || each().has(Content))
         };
         // In C, sums of sizes are too many to show.
         let is_bound = !self.query.dialect.converts_implicitly
@@ -79,8 +85,11 @@ impl<'a> Sizer<'_, 'a> {
             self.query.assumptions.oldest_numpy.is_some_and(|(major, _)| major >= 2);
         let written =
             self.query.text.get(candidate.span.range()).filter(|_| candidate.file.is_checked());
-        let is_bit_pattern = written.is_some_and(|it| it.starts_with("0x"))
-            && candidate.exact.constant().is_some_and(|it| it >> width.bits() == 0);
+        let is_bit_pattern = candidate.exact.constant().is_some_and(|it| {
+            let is_all_ones = it == (1 << width.bits()) - 1;
+            is_all_ones
+                || (written.is_some_and(|it| it.starts_with("0x")) && it >> width.bits() == 0)
+        });
         let is_untyped =
             candidate.operands[0].width.is_none() && candidate.operands[0].library.is_none();
         let lends_integers = || {

@@ -41,6 +41,8 @@ pub(crate) struct Marks {
     pub has_size_name: bool,
     /// One of its names is that of a count over a run.
     pub has_lasting_name: bool,
+    /// One of its names is that of a total.
+    pub is_named_total: bool,
     /// It is the product of a whole shape.
     pub is_volume: bool,
     pub is_of_a_file: bool,
@@ -71,6 +73,7 @@ impl Marks {
             is_total: self.is_total || other.is_total,
             has_lasting_name: self.has_lasting_name || other.has_lasting_name,
             is_volume: self.is_volume || other.is_volume,
+            is_named_total: self.is_named_total || other.is_named_total,
             is_lasting: self.is_lasting || other.is_lasting,
             has_size_name: self.has_size_name || other.has_size_name,
             is_of_a_file: self.is_of_a_file || other.is_of_a_file,

@@ -11,10 +11,11 @@ use crate::analysis::candidates::{Candidate, Sinks, Step};
 use crate::analysis::eval::Notes;
 use crate::domain::Measure::{self, *};
 use crate::domain::measure::{Basis, Extent};
+use crate::domain::size::{Shape, Size};
 use crate::domain::{Doubt, Width};
-
 use crate::library::layers::Layer;
 use crate::library::vocabulary::Wording;
+
 use crate::report::{Confidence, Place};
 
 /// Within this factor of the limit, a size is near it.
@@ -85,6 +86,14 @@ impl<'a> Verdict<'a> {
         self.signs.iter().any(|(known, _)| *known == sign)
     }
 
+    pub fn has_any(&self, signs: &[Sign]) -> bool {
+        signs.iter().any(|it| self.has(*it))
+    }
+
+    pub fn has_all(&self, signs: &[Sign]) -> bool {
+        signs.iter().all(|it| self.has(*it))
+    }
+
     pub fn add(&mut self, sign: Sign, holds: bool) {
         self.signs.extend((holds && !self.has(sign)).then_some((sign, None)));
     }
@@ -94,6 +103,7 @@ impl<'a> Verdict<'a> {
         self.layer = setting.layer;
         // On the host, `pack` and `dispatch` are as often said of other things.
         let is_of_model = self.candidate.concerns_a_kernel() || self.estimate.has(BatchTokens);
+
         match self.layer.filter(|_| is_of_model) {
             Some(Layer::Packing) => self.add(Sign::Packing, true),
             Some(Layer::Routing) => self.add(Sign::Routing, true),
@@ -101,7 +111,9 @@ impl<'a> Verdict<'a> {
             Some(Layer::Rowwise(_)) => self.add(Sign::WholeLayer, self.candidate.is_device),
             _ => {}
         }
-        let is_method = self.candidate.function.is_some_and(|it| it.owner.is_some());
+        // A functor's `operator()` is the body of a kernel.
+        let is_method =
+            self.candidate.function.is_some_and(|it| it.owner.is_some() && !it.name.ends_with(')'));
         self.add(Sign::Accessor, self.candidate.is_device && is_method);
         // A decoding step has few tokens, but reads a cache of any size.
         let is_by_tokens = self.candidate.concerns_a_kernel()
@@ -110,15 +122,14 @@ impl<'a> Verdict<'a> {
             && self.estimate.has(BatchTokens);
         self.add(Sign::Decoding, setting.is_decoding && is_by_tokens);
         self.add(Sign::Scaffold, setting.is_scaffold);
+        self.add(Sign::Regions, setting.is_of_regions);
         self.is_tried = setting.is_test || setting.is_scaffold;
     }
 
     /// Whether it counts what a whole run goes through.
     pub fn is_count(&self) -> bool {
         matches!(self.measure(), Some(Samples | Tokens | Steps))
-            || (self.candidate.step == Step::Total
-                && self.estimate.has(Elements)
-                && !self.estimate.marks.is_part)
+            || (self.candidate.step == Step::Total && self.estimate.has(Elements))
     }
 
     /// What it counts, if that is one kind of thing.
@@ -206,6 +217,8 @@ impl<'a> Sizer<'_, 'a> {
         verdict.add(Sign::OneByte, is_one_byte(&verdict));
         verdict.add(Sign::Rounded, is_rounded(&verdict));
         verdict.add(Sign::Chosen, is_chosen(&verdict));
+        verdict
+            .add(Sign::Ungrounded, verdict.column() == Column::Host && !self.is_grounded(&verdict));
         verdict.dismissal = self.dismissal(&verdict);
         verdict
     }
@@ -217,7 +230,15 @@ impl<'a> Sizer<'_, 'a> {
             it.basis == Basis::Settings
                 || it.measure.key().is_some_and(|key| self.query.given.size(key).is_some())
         };
-        let is_certain = verdict.candidate.exact.low as f64 > limit || estimate.factors.is_empty();
+        // An index takes every value up to its bound. Choices may never be at their largest together.
+        let is_reached = |size: Size| match size.bare().form {
+            Shape::Constant(_) => true,
+            Shape::Either(..) => false,
+            _ => size.is_position,
+        };
+        let is_reached = verdict.candidate.result.size.is_some_and(is_reached);
+        let is_certain = verdict.candidate.exact.low as f64 > limit
+            || (estimate.factors.is_empty() && is_reached);
         let is_as_given = estimate
             .lead()
             .is_some_and(|lead| is_given(lead) && lead.measure.extent() != Extent::Whole)
@@ -269,6 +290,16 @@ impl<'a> Sizer<'_, 'a> {
                 .any(|it| it.axis.is_some_and(|axis| axis.extent() >= Extent::Open)),
         );
         verdict.add(Sign::CollectionLength, marks.is_length);
+        verdict.add(
+            Sign::FewBitsForRun,
+            verdict.candidate.width().bits() == 16
+                && !verdict.candidate.width().is_float()
+                && estimate.only().is_some()
+                && marks.is_lasting
+                && !estimate.is_divided()
+                && !lead.measure.is_id()
+                && lead.measure != Unknown,
+        );
         verdict.add(Sign::Lasting, marks.is_lasting);
         verdict.add(
             Sign::FewClasses,
@@ -293,6 +324,7 @@ impl<'a> Sizer<'_, 'a> {
             Sign::BatchName,
             marks.has_batch_name
                 && kind != Some(Sign::Ids)
+                && !(lead.measure == Elements && lead.basis == Basis::Origin)
                 && !verdict.candidate.concerns_a_kernel(),
         );
         verdict

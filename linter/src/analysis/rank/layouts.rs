@@ -38,6 +38,10 @@ impl<'a> Sizer<'_, 'a> {
         self.read(&mut all, Batch, |it| it.basis <= Basis::Guess && is_named(it, BATCH_NAMES));
         // A table of sequences' lengths has an entry for each of them.
         self.read(&mut all, Batch, |it| it.measure == Sequence && mentions(it.of, "seqlens"));
+        // Kernels for linear attention have a block for each of `N` sequences and `H` heads.
+        if all.dimensions().any(|it| is_named(it, HEADS_NAMES)) {
+            self.read(&mut all, Batch, |it| it.name == "N");
+        }
         let has_batch = all.has(Batch);
         self.read(&mut all, Heads, |it| {
             (has_batch || it.measure == BatchTokens) && is_named(it, HEADS_NAMES)

@@ -7,6 +7,7 @@ mod dtypes;
 pub(crate) mod estimate;
 mod evidence;
 mod formula;
+mod grounds;
 mod grouping;
 mod judge;
 mod layouts;
@@ -109,7 +110,6 @@ impl<'a> Facts<'a> {
             );
         }
         let shrunk: FxHashSet<_> = product().flat_map(|it| &it.notes.shrunk).collect();
-
         let standing = query.imports.standing(query.resolver.checked.path);
         for Site { verdict, root, .. } in sites.values_mut() {
             verdict.is_tried |= standing == Standing::Test;
@@ -121,7 +121,6 @@ impl<'a> Facts<'a> {
                 Sign::SetBack,
                 step == Step::Total && result.trail.is_stored && shrunk.contains(&result.name),
             );
-
             verdict.add(Sign::Aside, callers.is_aside());
             verdict.add(
                 Sign::Unreachable,

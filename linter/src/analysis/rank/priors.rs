@@ -160,6 +160,7 @@ impl<'a> Sizer<'_, 'a> {
         own.marks.has_lasting_name |= wording.is_lasting();
         own.marks.has_batch_name |= wording.is_per_batch();
         own.marks.has_piece_name |= wording.is_piece();
+        own.marks.is_named_total |= wording.is_total();
         let is_alone = own.factors.len() == 1 && own.coefficient == 1.0;
         if is_alone
             && !matches!(name, "" | "_")
@@ -188,7 +189,7 @@ impl<'a> Sizer<'_, 'a> {
         // Outside Python, capitals are for constants.
         let is_fixed = lead.is_fixed
             || (!self.query.dialect.is_dynamic
-                && guess.measure == Elements
+                && matches!(guess.measure, Elements | Steps)
                 && !name.contains(char::is_lowercase));
         if (is_fixed && is_large)
             || (wording.is_constant() && guess.measure.extent() >= Extent::User)
@@ -210,6 +211,10 @@ impl<'a> Sizer<'_, 'a> {
                 !(is_vague && guess.measure == Length && lead.measure != Unknown && !lead.is_fixed)
             }
             _ if is_vague => false,
+            // A table with one entry for each of some things has few elements.
+            _ if is_alone && lead.measure == Elements && !is_index && wording.counts_a_part() => {
+                true
+            }
             // Any width is a number of columns.
             _ if matches!(lead.measure, Vocabulary | Intermediate)
                 && is_alone
@@ -330,6 +335,13 @@ impl<'a> Sizer<'_, 'a> {
         {
             return all.factors.truncate(1);
         }
+        // However its index is made up, it runs along a row.
+        let is_of_rows =
+            |it: &Factor| it.measure.extent() >= Extent::User && it.basis >= Basis::Name;
+        if Wording::of(stride.name).is_column_stride() && !all.dimensions().any(is_of_rows) {
+            let columns = Factor { is_index: true, ..self.factor(Hidden, Basis::Guess) };
+            (all.coefficient, all.factors) = (1.0, vec![columns]);
+        }
         let index = all
             .take(|it| it.is_index)
             .or_else(|| all.take(|it| it.measure.extent() >= Extent::Open));
@@ -373,6 +385,10 @@ fn over_a_run(guess: Option<Guess>, wording: Wording) -> Option<Guess> {
         }
         None | Some(Length) => return wording.is_tally().then_some(tally),
         Some(BatchTokens) if !wording.names_tokens() => return None,
+        // A position or a length is that in one sequence.
+        Some(BatchTokens | Sequence) if wording.is_place_or_length() && !wording.is_lasting() => {
+            return guess;
+        }
         Some(BatchTokens | TokenId) => Tokens,
         Some(ItemBytes) => Bytes,
         Some(Batch | Tile) => Steps,
@@ -380,7 +396,11 @@ fn over_a_run(guess: Option<Guess>, wording: Wording) -> Option<Guess> {
     };
     guess.map(|guess| Guess {
         measure,
-        basis: if measure.extent() == Extent::Whole { Basis::Name } else { guess.basis },
+        basis: if measure.extent() == Extent::Whole && !wording.names_parts() {
+            Basis::Name
+        } else {
+            guess.basis
+        },
         ..guess
     })
 }

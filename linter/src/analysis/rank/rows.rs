@@ -9,6 +9,7 @@ use crate::domain::Measure::{self, *};
 use crate::domain::measure::Basis;
 use crate::domain::size::{Dimension, Origin, Shape, Size};
 use crate::library::kernels::names_logits;
+use crate::library::words::mentions;
 
 /// How many of a kernel's products are asked what an index runs over.
 const MAX_NEIGHBOURS: usize = 64;
@@ -63,6 +64,16 @@ impl<'a> Sizer<'_, 'a> {
                 .is_some_and(|it| is_count(it) && !it.name.is_empty() && is_row_elsewhere(it));
         if is_row && let Some(rows) = all.take(is_count) {
             all.factors.push(self.rekind(rows, BatchTokens, rows.basis));
+        }
+        // A table hands each block a chunk of a tensor.
+        let is_chunk = |it: &Factor| mentions(it.name, "chunk");
+        if all.marks.is_loaded
+            && all.has(Tile)
+            && let [one, other] = all.factors[..]
+            && is_chunk(&one)
+            && is_chunk(&other)
+        {
+            all.factors = vec![Factor { is_index: true, ..self.factor(Elements, Basis::Name) }];
         }
         // One block for each row is the commonest launch.
         if all.has(Hidden)

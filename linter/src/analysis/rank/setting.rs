@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::ir::Function;
-use crate::library::layers::Layer;
+use crate::library::layers::{Layer, names_regions};
 use crate::library::vocabulary::Wording;
 
 pub(crate) struct Setting {
@@ -11,6 +11,7 @@ pub(crate) struct Setting {
     pub is_decoding: bool,
     pub is_scaffold: bool,
     pub is_test: bool,
+    pub is_of_regions: bool,
 }
 
 impl Setting {
@@ -25,9 +26,12 @@ impl Setting {
                 None | Some(Layer::Rowwise(_)) if folder == Some(Layer::Ragged) => folder,
                 own => own,
             },
-            is_decoding: own.is_decoding() || file.is_decoding(),
+            is_decoding: own.is_decoding()
+                || (file.is_decoding()
+                    && !matches!(Layer::named(&function.name), Some(Layer::Rowwise(_)))),
             is_scaffold: own.is_scaffold() || file.is_scaffold(),
             is_test: function.is_test,
+            is_of_regions: names.into_iter().any(names_regions),
         }
     }
 }

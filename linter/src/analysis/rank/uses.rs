@@ -12,7 +12,9 @@ use crate::domain::Measure::*;
 use crate::domain::size::{Dimension, Origin, Size};
 use crate::domain::{Doubt, Library, Width};
 use crate::ir::Kind;
+use crate::library::kernels::names_logits;
 use crate::library::vocabulary::Wording;
+use crate::library::words::mentions;
 
 impl<'a> Sizer<'_, 'a> {
     pub(super) fn weigh_addresses(&self, verdict: &mut Verdict<'a>, notes: &Notes<'a>) {
@@ -30,6 +32,14 @@ impl<'a> Sizer<'_, 'a> {
             Sign::VectorPointer,
             !addresses.is_empty() && addresses.iter().all(|it| it.is_of_vectors),
         );
+        let is_columns =
+            |it: &Factor| it.measure == Channels || mentions(it.name, "cols ncols columns");
+        let is_matrix = verdict.estimate.has(BatchTokens)
+            && verdict.estimate.factors.len() == 2
+            && verdict.estimate.dimensions().any(is_columns);
+        // A method is that of a view, which may be of any tile.
+        let is_view = verdict.candidate.function.is_some_and(|it| it.owner.is_some());
+        verdict.add(Sign::Matrix, is_matrix && !is_view && !verdict.has(Sign::VectorPointer));
         verdict.add(Sign::NoPointer, addresses.is_empty());
         // Triton's compile-time arguments are written so too, and are often a tensor's extents.
         let is_constant =
@@ -42,6 +52,23 @@ impl<'a> Sizer<'_, 'a> {
             addresses.iter().any(|it| Wording::of(it.tensor).is_activation()),
         );
         verdict.add(Sign::InnerTerm, is_inner);
+        let is_by_experts = verdict.estimate.has(BatchTokens)
+            && verdict.estimate.has(Experts)
+            && !verdict.estimate.has(Hidden);
+        verdict.add(
+            Sign::RouterScores,
+            is_by_experts
+                || (!addresses.is_empty()
+                    && !verdict.estimate.has(Vocabulary)
+                    && addresses.iter().all(|it| mentions(it.tensor, "scores gating routing"))),
+        );
+        verdict.add(
+            Sign::Logits,
+            verdict.estimate.has(Vocabulary)
+                && verdict.estimate.has(BatchTokens)
+                && addresses.iter().any(|it| names_logits(it.tensor)),
+        );
+        verdict.add(Sign::Narrowed, verdict.candidate.step == Step::Narrowing);
         verdict.add(Sign::LoadedIndex, marks.is_loaded);
         let (sinks, result) = (verdict.candidate.uses().sinks, verdict.candidate.result);
         verdict.add(
@@ -126,6 +153,7 @@ pub(super) fn weigh_uses<'a>(verdict: &mut Verdict<'a>, notes: &Notes<'a>) {
     );
     verdict.add(Sign::Launched, has(Sinks::LAUNCH) && !candidate.concerns_a_kernel());
     verdict.add(Sign::ArrowOffsets, has(Sinks::OFFSETS));
+
     verdict.add(Sign::ReadBack, candidate.step == Step::Read);
     let mut names = uses.names.into_iter().chain([result.name]);
     verdict

@@ -1,5 +1,6 @@
 //! What the words in a name say about the number or the collection that bears it.
 
+mod questions;
 mod tables;
 
 use std::cell::RefCell;
@@ -79,7 +80,10 @@ impl Wording {
             .replace("TOP_K", "topk")
             .replace("topK", "topk")
             .replace("TopK", "topk")
-            .replace("input_ids", "token_ids");
+            .replace("input_ids", "token_ids")
+            .replace("hidden_states", "hidden")
+            .replace("hidden_state", "hidden")
+            .replace("hidden_units", "hidden");
         let words: Vec<_> = words::split(&name).map(str::to_ascii_lowercase).collect();
         let is_pointer = words.last().is_some_and(|last| matches!(last.as_str(), "ptr" | "ptrs"));
         let mut wording = Self {
@@ -111,6 +115,14 @@ impl Wording {
                 [.., first, second] if word.len() <= 3 => wording.letters = [first, second],
                 _ => wording.letters = [0; 2],
             }
+        }
+        // A `dataset` is no number, but its size is one.
+        if wording.has(COLLECTION)
+            && (wording.has(COUNT | EXTENT | POSITION)
+                || wording.names(Bytes)
+                || wording.has(TOKEN))
+        {
+            wording.roles |= LASTING;
         }
         wording
     }
@@ -163,8 +175,7 @@ impl Wording {
         let is_token = self.thing == Some(BatchTokens)
             && self.is(PLURAL)
             && (self.is(ID) || !self.has(PASSING));
-        let is_map =
-            self.is(ID | LABEL | METADATA) || self.thing == Some(Content) || self.head == 0;
+        let is_map = self.is(ID | LABEL | METADATA | PICTURE);
         match () {
             _ if self.has(INSTANCE) && self.words > 1 && self.is(ID | LABEL) => sure(InstanceId),
             _ if self.has(INSTANCE)
@@ -302,6 +313,13 @@ impl Wording {
         }
     }
 
+    /// The `stride_ak` and `stride_cn` of a matrix product.
+    pub fn is_column_stride(self) -> bool {
+        self.thing.is_none()
+            && self.words > 1
+            && matches!(self.letters, [b'a' | b'x', b'k'] | [b'c', b'n'])
+    }
+
     /// What a kernel reads from a table of this name.
     pub fn loaded(self) -> Option<Guess> {
         match self.thing {
@@ -340,98 +358,6 @@ impl Wording {
             _ if self.is(METADATA) && !self.is(ID | POSITION | EXTENT) => maybe(Item),
             _ => None,
         }
-    }
-
-    /// A loop over it runs as long as the data does.
-    pub fn is_stream(self) -> bool {
-        self.has(STREAM)
-    }
-
-    /// Offsets, lengths, statistics, biases: a tensor with a few entries for each row or channel.
-    pub fn is_metadata(self) -> bool {
-        self.has(METADATA | PER)
-    }
-
-    /// What flows through a model, as against what is kept beside it. A lone letter is such an operand.
-    pub fn is_activation(self) -> bool {
-        let is_letter = self.words == 1
-            && matches!(
-                self.letters,
-                [0 | b'd', b'a' | b'c' | b'k' | b'o' | b'q' | b'v' | b'x' | b'y']
-            );
-        (is_letter || self.is(ACTIVATION)) && !self.is_metadata()
-    }
-
-    pub fn is_packed(self) -> bool {
-        self.has(PACKED)
-    }
-
-    pub fn is_position(self) -> bool {
-        self.is(POSITION) && !self.has(PASSING)
-    }
-
-    pub fn names_tokens(self) -> bool {
-        self.has(TOKEN)
-    }
-
-    pub fn is_weights(self) -> bool {
-        self.has(WEIGHTS)
-    }
-
-    /// A count of occurrences, whatever they are.
-    pub fn is_tally(self) -> bool {
-        self.is(TALLY) || (self.has(TALLY) && self.head == 0 && self.thing.is_none())
-    }
-
-    /// `num_correct`, `n`, `counts`. A total may as well be one of losses.
-    pub fn is_count_of_something(self) -> bool {
-        (self.has(COUNT) || self.is_tally() || self.letters == [0, b'n']) && !self.names(Content)
-    }
-
-    /// Of a type: `index_t`, `IdxSize`, `RowId`.
-    pub fn is_type_of_positions(self) -> bool {
-        self.has(EXTENT | POSITION | ID | COUNT | STRIDE)
-    }
-
-    /// A place in a buffer, or a size.
-    pub fn is_size_or_position(self) -> bool {
-        self.is(EXTENT | POSITION | ID | COUNT) || self.names(Bytes) || self.names(Elements)
-    }
-
-    /// The thing that it names, counted or not.
-    pub fn thing(self) -> Option<Measure> {
-        self.thing
-    }
-
-    pub fn is_constant(self) -> bool {
-        self.is_constant
-    }
-
-    pub fn is_per_batch(self) -> bool {
-        self.has(PASSING | PER)
-    }
-
-    /// A header, a chunk, a tile of shared memory.
-    pub fn is_piece(self) -> bool {
-        self.has(PIECE)
-    }
-
-    /// Of a function or a file: it handles one token for each sequence.
-    pub fn is_decoding(self) -> bool {
-        self.has(DECODING)
-    }
-
-    /// Of a function or a file: it is there to try other code.
-    pub fn is_scaffold(self) -> bool {
-        self.has(SCAFFOLD)
-    }
-
-    pub fn is_file(self) -> bool {
-        self.has(FILE)
-    }
-
-    pub fn is_limit(self) -> bool {
-        self.has(LIMIT)
     }
 }
 

@@ -10,7 +10,7 @@ pub(super) const THINGS: Table<Measure> = &[
          bits nbits sm sms ratio dstate taps streams bins device devices gpu gpus ndim ndims dims axis axes worker \
          workers epoch epochs retry retries attempts args argc fields tables shards align alignment cores plane \
          planes status error errors inputs outputs bindings registers beam beams level levels version kernel ksize \
-         dilation factor type types mode flags degree order children operands attrs options sections",
+         dilation factor type types kind kinds fd mode flags degree order children operands attrs options sections",
         Few,
     ),
     ("itemsize elemsize sizeof esize bpp", ItemSize),
@@ -65,7 +65,7 @@ pub(super) const THINGS: Table<Measure> = &[
     ),
 ];
 
-pub(super) type Roles = u32;
+pub(super) type Roles = u64;
 
 pub(super) const COUNT: Roles = 1;
 pub(super) const EXTENT: Roles = 1 << 1;
@@ -98,12 +98,18 @@ pub(super) const UNIT: Roles = 1 << 27;
 pub(super) const ACTIVATION: Roles = 1 << 28;
 pub(super) const PACKED: Roles = 1 << 29;
 pub(super) const TOKEN: Roles = 1 << 30;
+pub(super) const COLLECTION: Roles = 1 << 31;
+pub(super) const PART: Roles = 1 << 32;
+pub(super) const TOTAL: Roles = 1 << 33;
+pub(super) const TENSOR: Roles = 1 << 34;
+pub(super) const THREADS: Roles = 1 << 35;
+pub(super) const PICTURE: Roles = 1 << 36;
 
 /// What words say about those things.
 pub(super) const ROLES: Table<Roles> = &[
     ("num nb nr number total tot count counts cnt counter", COUNT),
     ("size sz len length capacity usage used sizes lens lengths", EXTENT),
-    ("sizes lens lengths ids tokens labels", PLURAL),
+    ("sizes lens lengths ids tokens toks labels", PLURAL),
     (
         "offset offsets off offs pos position positions addr address pointers ends indptr cursor start end begin base \
          coords coordinates",
@@ -117,10 +123,18 @@ pub(super) const ROLES: Table<Roles> = &[
     ),
     ("buf buffer data raw contents body text message msg", BUFFER),
     (
-        "consumed seen processed trained cumulative far lifetime skipped overall ingested served written progress \
-          dataset corpus",
+        "consumed seen processed trained cumulative far lifetime skipped overall ingested served written progress",
         LASTING,
     ),
+    ("dataset corpus", COLLECTION),
+    ("node nodes edge edges vertices point points frames entries images", PART),
+    ("total tot", TOTAL),
+    ("mask masks img image seg", PICTURE),
+    (
+        "data grad grads gradient result res shape dims self param params parameters p t g b dest flat tensors lists weights buffer buf embeddings",
+        TENSOR,
+    ),
+    ("thread threads nthreads kernels blocks", THREADS),
     (
         "batch microbatch buffered micro local prompt request req query cu active new cur prefill decode \
          generated seq seqs seqlen seqlens draft spec window queued",

@@ -28,14 +28,16 @@ pub(super) fn number(source: &str) -> Option<Kind> {
         _ => (10, &spelling[..]),
     };
     let digits = rest.trim_end_matches(['u', 'l', 'z']);
+    let value = i128::from_str_radix(digits, radix).ok()?;
     let suffix = &rest[digits.len()..];
     let suffix = match (suffix.contains('u'), suffix.contains(['l', 'z'])) {
         (true, true) => Some("unsigned long"),
         (true, false) => Some("unsigned int"),
         (false, true) => Some("long"),
-        (false, false) => None,
+        // Only a decimal literal goes from `int` straight to `long`.
+        (false, false) => (radix != 10 && value >> 31 == 1).then_some("unsigned int"),
     };
-    let value = i128::from_str_radix(digits, radix).ok()?;
+
     Some(Kind::Int { value, suffix: suffix.map(Name::from) })
 }
 
