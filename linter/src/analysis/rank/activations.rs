@@ -54,7 +54,6 @@ impl<'a> Sizer<'_, 'a> {
                 BatchTokens if lacks_heads && !is_named_tokens(factor) => false,
                 // The stride of scores may pass 32 bits by itself, and then Triton widens it.
                 Sequence if has_scores => false,
-
                 Heads if is_only_third_axis(factor) => false,
                 BatchTokens if is_rows(factor) => has_tokens,
                 // Attention's `V` is the width of a value.

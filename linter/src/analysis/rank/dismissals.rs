@@ -58,13 +58,13 @@ impl<'a> Sizer<'_, 'a> {
         let is_handed_on = sinks.has(Sinks::WIDENING.and(Sinks::ARGUMENT).and(Sinks::RETURN));
         let adds_content = || {
             let step = candidate.operands[1];
-            let each = || self.estimate(self.query.size(&step));
+            let each = self.estimate(self.query.size(&step));
             // Where types are written, a count is added as a constant or as an integer.
             let is_data = !self.query.dialect.is_dynamic
                 && !step.is_constant()
                 && step.width.is_none_or(Width::is_float)
-                && (!each().marks.is_length || each().is_divided());
-            candidate.step == Step::Total && (is_data || each().has(Content))
+                && (!each.marks.is_length || each.is_divided());
+            is_data || each.has(Content)
         };
         // In C, sums of sizes are too many to show.
         let is_bound = !self.query.dialect.converts_implicitly
@@ -147,7 +147,8 @@ impl<'a> Sizer<'_, 'a> {
                 "it reaches no pointer"
             }
             _ if width.is_float()
-                && (mentions(candidate.result.name, "sum mean avg") || adds_content()) =>
+                && (mentions(candidate.result.name, "sum mean avg")
+                    || (candidate.step == Step::Total && adds_content())) =>
             {
                 "it is a sum of floats, and no count"
             }

@@ -65,7 +65,6 @@ impl<'a> Sizer<'_, 'a> {
                     && (verdict.has(Lasting) || !verdict.has(ByOne))
             }
             _ if verdict.has(ByOne) => verdict.has(Measured),
-
             // A state that is carried from step to step, and goes up by a batch each time.
             Steps => is_in_array && verdict.has(Lasting) && name.is_count_of(Steps),
             // A loop that counts up to a size moves one message.
