@@ -54,16 +54,19 @@ def of_corpus(linter: str) -> Iterator[Row]:
     pins = "".join((STUDY / name).read_text() for name in ("corpus.tsv", "further.tsv"))
     for line in pins.splitlines():
         repo, commit = line.split()
-        for finding in ranked_findings(linter, export_corpus("study", repo, commit), "."):
+        findings = ranked_findings(linter, export_corpus("study", repo, commit), ".")
+        # A verdict is on the surest finding of its line.
+        for finding in sorted(findings, key=lambda it: it["confidence"] == "possible"):
             # A kernel is judged whole, whichever of its offsets leads.
             places = [finding, *(finding["related"] if finding["rule"] == "kernel-offset" else [])]
-            known = (verdicts.get((repo, it["path"], it["line"])) for it in places)
+            known = [verdicts.pop((repo, it["path"], it["line"]), None) for it in places]
             verdict = next(filter(None, known), None)
             yield row(repo, "site" if verdict else "unjudged", verdict == "real", finding)
 
 
 def of_bugs(linter: str) -> Iterator[Row]:
-    for bug in map(json.loads, (STUDY / "bugs.jsonl").read_text().splitlines()):
+    lists = "".join((STUDY / name).read_text() for name in ("bugs.jsonl", "further-bugs.jsonl"))
+    for bug in map(json.loads, lists.splitlines()):
         if bug["needs"] != "runtime":
             folder = export_bug("study", bug["repo"], bug["before"])
             findings = ranked_findings(linter, folder, bug["path"])

@@ -18,7 +18,7 @@ COLUMNS = ("host", "kernel", "wait")
 # The table's points for one unit of log-odds.
 POINTS = 20
 # A finding is `likely` from these log-odds up, in points.
-CUTS = {"host": -27, "kernel": -25, "wait": 15}
+CUTS = {"host": -27, "kernel": -16, "wait": 15}
 # What one example counts for. Unjudged findings are taken to be false, as nearly all are.
 TRUST = {"site": 1.5, "bug": 1.5, "unjudged": 0.05, "fixture": 2.0, "anchor": 4.0}
 # A repository repeats itself, so beyond this many sites each counts for less.
@@ -32,6 +32,7 @@ DOUBTS = re.findall(r"(\w+),", TABLE_TEXT.split("const DOUBTS")[1])
 # These decide a confidence whatever the sum is.
 DECISIVE = {"witness", "breaks-as-given", *(KIND_OF[sign] for sign in DOUBTS)}
 OUT_OF_SCALE = {"far-from-limit", "beyond-plausible"}
+EXPECTS_MORE = {"expects-more", "clamped-axis"}
 BIAS = ""
 Weights = dict[str, float]
 
@@ -58,7 +59,7 @@ def read(name: str) -> list[dict[str, str]]:
 
 
 def is_decided_by_sum(signs: list[str]) -> bool:
-    is_in_scale = "expects-more" in signs or not OUT_OF_SCALE.intersection(signs)
+    is_in_scale = bool(EXPECTS_MORE.intersection(signs)) or not OUT_OF_SCALE.intersection(signs)
     return is_in_scale and not DECISIVE.intersection(signs)
 
 

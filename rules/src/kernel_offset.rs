@@ -57,12 +57,20 @@ fn message(offset: &Hazard) -> String {
         Cause::Product => format!("computes an offset into {tensor} in {kind}"),
         Cause::FlatIndex => format!("computes a flat index into {tensor} in {kind}"),
         Cause::Running => format!("keeps a running offset into {tensor} in {kind}"),
+        Cause::Downcast if offset.shows("no-pointer").is_some() => {
+            format!("narrows a 64-bit size or offset to {kind}")
+        }
         Cause::Downcast => format!("narrows a 64-bit offset into {tensor} to {kind}"),
     };
     let assumes_dtype = offset.shows("table-in-doubt").is_some();
     let condition = if assumes_dtype { " if the index is loaded from an int32 table" } else { "" };
+    let unit = match () {
+        _ if offset.shows("vector-pointer").is_some() => " vectors",
+        _ if offset.shows("no-pointer").or(offset.shows("counts-rows")).is_some() => "",
+        _ => " elements",
+    };
     format!(
-        "`{}` {action}{condition}, which wraps at 2^{bits} elements{}",
+        "`{}` {action}{condition}, which wraps at 2^{bits}{unit}{}",
         offset.function,
         example(offset)
     )

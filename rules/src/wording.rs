@@ -28,7 +28,7 @@ pub fn described(hazard: &Hazard) -> String {
 /// "u32, which overflows at 4 GiB".
 pub fn breaking(hazard: &Hazard) -> String {
     let storage = &hazard.storage;
-    let verb = if storage.width.is_float() { "stops counting" } else { "overflows" };
+    let verb = if storage.width.is_float() { "stops counting exactly" } else { "overflows" };
     if hazard.shows("borrowed-dtype").is_some() {
         return format!(
             "another array's dtype, which {verb} at {} if that is {}",

@@ -100,3 +100,12 @@ fn a_default_finding_lists_the_lesser_sites_of_its_kernel() {
     assert_eq!(finding["confidence"], "likely");
     assert_eq!(lines[..2], [json!(3), json!(4)]);
 }
+
+#[test]
+fn a_caveat_with_no_weight_in_kernels_still_counts_against() {
+    let kernel = "__global__ void fill(float* out, int rows, int hidden) {
+        for (int at = 0; at < (long)rows * hidden; at++) out[at] = 0;
+    }";
+    let finding = first_finding(&Scratch::with(&[("a.cu", kernel)]), "--confidence possible");
+    assert_eq!(item(&finding, "by-one")["against"], true);
+}

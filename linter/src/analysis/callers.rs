@@ -306,7 +306,12 @@ fn names_in<'a>(file: &'a File<'a>, is_wanted: impl Fn(&str) -> bool) -> Names<'
                 Kind::Str(text) => Some(&**text),
                 kind => kind.name().map(last_segment),
             };
-            let Some(name) = name.filter(|name| is_wanted(name)) else { continue };
+            let name = name.filter(|name| is_wanted(name));
+            let Some(name) =
+                name.or_else(|| instantiated_in(&node.kind).find(|name| is_wanted(name)))
+            else {
+                continue;
+            };
             let users = names.entry(name).or_default();
             if users
                 .last()
@@ -318,4 +323,11 @@ fn names_in<'a>(file: &'a File<'a>, is_wanted: impl Fn(&str) -> bool) -> Names<'
     };
     functions.chain(others.map(|body| (None, body))).for_each(&mut add);
     names
+}
+
+/// The templates that a text instantiates, as the source of a kernel that is compiled at run time does.
+fn instantiated_in(kind: &Kind) -> impl Iterator<Item = &str> {
+    let text = if let Kind::Str(text) = kind { &**text } else { "" };
+    let ends = text.match_indices('<').map(|(at, _)| &text[..at]);
+    ends.filter_map(|it| it.rsplit(|it: char| !it.is_alphanumeric() && it != '_').next())
 }

@@ -122,6 +122,14 @@ impl<'a> Term<'a> {
         }
     }
 
+    /// Where it came from, if it is one dimension.
+    pub fn origin(&'a self) -> Option<Origin> {
+        match self.bare().form {
+            Shape::Dimension(dimension) => Some(dimension.origin),
+            _ => None,
+        }
+    }
+
     /// Sizes are not negative, so what bounds a sum bounds each of its terms.
     pub fn keep_below(&'a self, bound: Size<'a>) {
         let mut open = vec![self];

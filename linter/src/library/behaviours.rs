@@ -14,6 +14,8 @@ pub(crate) enum Behaviour {
     Length,
     /// Returns this measure, whatever its operands.
     Measures(Measure),
+    /// Returns a position in a file, unless it is an iterator that seeks to a number.
+    Seeks,
     /// The extent of the axis that is its second operand, or else the shape.
     Extent,
     Stride,

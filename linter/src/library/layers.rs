@@ -43,6 +43,10 @@ impl Layer {
     }
 }
 
+pub(crate) fn names_sampling(name: &str) -> bool {
+    words::mentions(name, "sampling beam penalty")
+}
+
 /// A detector pools a few hundred regions of each image.
 pub(crate) fn names_regions(name: &str) -> bool {
     words::mentions(name, "roi rois roialign roipool prroi psroi")

@@ -38,7 +38,7 @@ const CPP: Table<Width> = &[
     ("short int16_t cl_short", Signed(16)),
     ("int int32_t int32 atomic_int cl_int jint jsize GLint GLsizei", Signed(32)),
     (
-        "long int64_t int64 off_t streamoff streamsize INT64 atomic_long cl_long jlong npy_intp",
+        "long int64_t int64 off_t streamoff streampos streamsize INT64 atomic_long cl_long jlong npy_intp",
         Signed(64),
     ),
     ("ssize_t ptrdiff_t intptr_t Py_ssize_t", Signed(POINTER)),

@@ -9,12 +9,22 @@ use crate::analysis::Standing;
 
 /// Folders whose files are tests or benchmarks.
 const TEST_FOLDERS: &[&str] =
-    &["test", "tests", "unit_tests", "unittests", "bench", "benches", "benchmark", "benchmarks"];
+    &["test", "tests", "unittests", "bench", "benches", "benchmark", "benchmarks"];
 
 /// The names of folders, in lower case and without `-` and `_`.
-const EXAMPLE_FOLDERS: &[&str] =
-    &["cookbook", "demo", "demos", "example", "examples", "samples", "tutorial", "tutorials"];
+const EXAMPLE_FOLDERS: &[&str] = &[
+    "baselines",
+    "cookbook",
+    "demo",
+    "demos",
+    "example",
+    "examples",
+    "samples",
+    "tutorial",
+    "tutorials",
+];
 const VENDORED_FOLDERS: &[&str] = &[
+    "3rd",
     "3rdparty",
     "dependencies",
     "deps",
@@ -55,8 +65,10 @@ impl Folder {
     pub fn is_test(&self, file: &Path) -> bool {
         let folders = file.parent().and_then(|folder| folder.strip_prefix(self.root()).ok());
         let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-        folders.into_iter().flatten().any(|name| TEST_FOLDERS.iter().any(|test| name == *test))
-            || ["test", "tests", "conftest"].contains(&&*stem)
+        folders.into_iter().flatten().any(|name| {
+            TEST_FOLDERS.iter().any(|test| name == *test)
+                || name.to_string_lossy().ends_with("_tests")
+        }) || ["test", "tests", "conftest"].contains(&&*stem)
             || stem.starts_with("test_")
             || ["_test", "_tests", "_unittest", "Test", "_bench", "_benchmark"]
                 .iter()

@@ -84,6 +84,11 @@ impl<'a> Candidate<'a> {
         (self.is_device && !is_tally) || matches!(self.step, Step::Grid(_))
     }
 
+    /// A functor's `operator()` is the body of a kernel, and no method.
+    pub fn is_in_method(&self) -> bool {
+        self.function.is_some_and(|it| it.owner.is_some() && !it.name.ends_with(')'))
+    }
+
     /// A parameter is narrowed as it came, so the fault is in handing it over.
     pub fn narrows_an_argument(&self) -> bool {
         self.step == Step::Narrowing && self.call.is_some() && self.operands[0].trail.is_parameter

@@ -56,6 +56,12 @@ impl Sinks {
     pub const OFFSETS: Self = Self(1 << 25);
     /// It is part of the addresses of a whole tile.
     pub const TILE: Self = Self(1 << 23);
+    /// It is made 64 bits wide, and then multiplied by a width.
+    pub const RESCALED: Self = Self(1 << 26);
+    /// It is an extent of a grid whose x axis is 1.
+    pub const BESIDE_FREE_AXIS: Self = Self(1 << 28);
+    /// It is an extent of a grid whose other one is clamped to the limit.
+    pub const BESIDE_CLAMPED_AXIS: Self = Self(1 << 29);
     /// It is tested against a limit that 32 bits do not reach.
     pub const EXPECTS_MORE: Self = Self(1 << 22);
 
@@ -76,6 +82,7 @@ pub(crate) struct Address<'a> {
     /// What the tensor's extents are known by.
     pub shape: u64,
     pub is_of_vectors: bool,
+    pub is_of_wide_integers: bool,
 
     /// The whole offset, of which the candidate is a term.
     pub offset: Size<'a>,

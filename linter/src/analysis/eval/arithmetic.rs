@@ -228,9 +228,10 @@ impl<'a> Evaluator<'_, 'a> {
                 && self.is_device
                 && self.dialect.converts_implicitly;
             width = known.and_then(|side| side.width).map(c_integer).or(both.then_some(Width::I32));
-            let is_fixed = [left, right].into_iter().filter(|side| is_open(side)).all(|side| {
-                side.size.is_some_and(|it| matches!(it.bare().form, Shape::Dimension(it) if it.origin == Origin::CompileTime))
-            });
+            let is_fixed = [left, right]
+                .into_iter()
+                .filter(|side| is_open(side))
+                .all(|side| side.size.and_then(|it| it.origin()) == Some(Origin::CompileTime));
             doubt = doubt.max((!is_fixed).then_some(Doubt::Operand));
         }
         let decider =
@@ -304,6 +305,7 @@ impl<'a> Evaluator<'_, 'a> {
                 Add | Sub if other.trail.has_wide_product && one.is_narrow() => Sinks::BESIDE_WIDE,
                 Add if result.is_narrow() && other.is_index() => Sinks::PLUS_INDEX,
                 Add | Sub => continue,
+                Mul if is_wide && is_width(other) => Sinks::SCALED.and(Sinks::RESCALED),
                 Mul | Shl => Sinks::SCALED,
                 Div | Shr | TrueDiv => Sinks::DIVIDED,
                 Rem if self.is_device || std::ptr::eq(one, &right) => Sinks::DIVIDED,
@@ -427,4 +429,12 @@ fn operand(value: &Value) -> Operand {
         has_axes: value.has_axes,
         is_weak: value.is_plain(),
     }
+}
+
+/// Of a factor. The size of an element leaves an offset an offset.
+fn is_width(factor: &Value) -> bool {
+    !factor.is_constant()
+        && !factor.is_index()
+        && factor.trail.tracks.is_empty()
+        && factor.size.and_then(|it| it.origin()) != Some(Origin::Measured(Measure::ItemSize))
 }

@@ -45,10 +45,8 @@ impl<'a> Evaluator<'_, 'a> {
             Behaviour::Extent => self.extents(&first),
             Behaviour::Stride if has_second => self.stride(&first, second.range.constant()),
             Behaviour::Stride => Value::of(Form::Strides(query.alloc(first))),
-            // A file seeks to a `SeekFrom`, and an iterator to a number.
-            Behaviour::Measures(_) if call.name == "seek" && second.width.is_some() => {
-                Value::unknown()
-            }
+            Behaviour::Seeks if second.width.is_some() => Value::unknown(),
+            Behaviour::Seeks => self.measure(Measure::Bytes, &first),
             Behaviour::Measures(measure) => self.measure(measure, &first),
             Behaviour::NumbersObjects => Value {
                 library: Some(Library::NumPy),

@@ -261,6 +261,10 @@ impl<'a> Evaluator<'_, 'a> {
         let address = Address {
             tensor,
             is_of_vectors,
+            is_of_wide_integers: pointer
+                .inner()
+                .and_then(|it| it.width)
+                .is_some_and(|it| it.is_wide() && !it.is_float()),
             shape: pointer.shape(),
             offset: self.query.own_size(pointer),
         };

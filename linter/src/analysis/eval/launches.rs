@@ -63,8 +63,10 @@ impl<'a> Evaluator<'_, 'a> {
             if axis > 0 && extent.range.high > GRID_LIMIT {
                 let track = self.query.alloc(Track::new(Step::Grid(axis as u8), self.salt));
                 track.note(|uses| {
-                    (uses.sinks, uses.launch) =
-                        (Sinks::LAUNCH, Some((self.body.span(node), kernel)))
+                    (uses.sinks, uses.launch) = (
+                        Sinks::LAUNCH.and(beside(&axes, axis)),
+                        Some((self.body.span(node), kernel)),
+                    )
                 });
                 let extent =
                     Value { doubt: None, decided: self.written_extent(grid, axis), ..*extent };
@@ -268,5 +270,15 @@ impl<'a> Evaluator<'_, 'a> {
             self.launch(&call, kernel, (index, grid), Value::unknown());
         }
         Value::unknown()
+    }
+}
+
+/// What the other extents of a grid say of the one on y or z.
+fn beside(axes: &[Value; 3], axis: usize) -> Sinks {
+    let other = axes[3 - axis];
+    match () {
+        _ if other.range.high == GRID_LIMIT && !other.is_constant() => Sinks::BESIDE_CLAMPED_AXIS,
+        _ if axes[0].range.constant() == Some(1) => Sinks::BESIDE_FREE_AXIS,
+        _ => Sinks::default(),
     }
 }

@@ -33,7 +33,7 @@ impl<'a> Evaluator<'_, 'a> {
         let is_range = matches!(items.form, Form::Sequence(element) if element.is_index());
         let is_length =
             |origin| matches!(origin, Origin::Length { .. } | Origin::Measured(Measure::Few));
-        let counts_all = matches!(trips.bare().form, Shape::Dimension(it) if is_length(it.origin));
+        let counts_all = trips.origin().is_some_and(is_length);
         Rounds { trips, is_whole: !items.trail.is_slice && (!is_range || counts_all) }
     }
 
@@ -112,7 +112,7 @@ impl<'a> Evaluator<'_, 'a> {
         condition: Option<NodeId>,
         step: Option<NodeId>,
     ) -> Rounds<'a> {
-        use BinaryOp::{Add, Le, Lt, Ne};
+        use BinaryOp::{Add, Le, Lt, Mul, Ne, Shl};
         let (body, query) = (self.body, self.query);
         let (Some(Kind::Binary { op: Lt | Le | Ne, left, right }), Some(step)) =
             (condition.map(|condition| body.kind(condition)), step)
@@ -122,6 +122,13 @@ impl<'a> Evaluator<'_, 'a> {
                 is_whole: false,
             };
         };
+        let mut doubles = |node| {
+            matches!(*body.kind(node), Kind::Assign { op: Some(Mul | Shl), target, .. }
+                if body.kind(target).path() == body.kind(*left).path())
+        };
+        if body.any(step, &mut doubles) {
+            return Rounds { trips: query.measured(Measure::Few), is_whole: false };
+        }
         let [start, end] = [*left, *right].map(|bound| self.preview(bound));
         let step = match *body.kind(step) {
             Kind::Assign { op: Some(Add), value, .. } => Some(self.preview(value)),

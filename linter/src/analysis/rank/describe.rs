@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::activations::HIDDEN_WORDS;
-use super::estimate::{Estimate, Factor};
+use super::estimate::Factor;
 use super::evidence::Sign;
 use super::priors::Reading;
 use super::{Site, Verdict};
@@ -65,12 +65,7 @@ impl<'a> Facts<'a> {
             storage,
             unit: measure.map_or("", Measure::noun),
             size: self.sizer_for_names().formula_of(verdict),
-            example: example(
-                estimate,
-                candidate.limit() as f64 + 1.0,
-                verdict.has(Sign::BreaksAsGiven),
-            )
-            .filter(|_| {
+            example: example(verdict).filter(|_| {
                 candidate.step != Step::Total
                     || candidate.is_device
                     || verdict.has(Sign::BreaksAsGiven)
@@ -141,8 +136,16 @@ fn is_evident(measure: Measure, verdict: &Verdict) -> bool {
         .flat_map(|it| [it.name, it.of])
         .chain(candidate.uses().names)
         .chain([candidate.result.name]);
+    // `page_count` may be made from bytes, and is none.
+    let own = Wording::of(if candidate.step == Step::Total { candidate.result.name } else { "" });
     match estimate.basis() {
-        Basis::Origin | Basis::Settings => true,
+        Basis::Settings => true,
+        _ if measure == Measure::Bytes
+            && (estimate.is_divided() || own.counts_other_than_bytes()) =>
+        {
+            false
+        }
+        Basis::Origin => true,
         Basis::Name
             if matches!(measure, Measure::Bytes | Measure::InstanceId | Measure::Sequence) =>
         {
@@ -168,7 +171,9 @@ fn declarations(candidate: &Candidate) -> Vec<Place> {
 
 /// The model's dimensions keep their usual sizes for as long as the user's can reach the limit.
 /// One that breaks at the sizes that the user gave is told with those.
-fn example(estimate: &Estimate, limit: f64, is_as_given: bool) -> Option<String> {
+fn example(verdict: &Verdict) -> Option<String> {
+    let (estimate, limit) = (&verdict.estimate, verdict.candidate.limit() as f64 + 1.0);
+    let is_as_given = verdict.has(Sign::BreaksAsGiven);
     let mut factors: Vec<_> = estimate.dimensions().copied().collect();
     let is_plain = !is_as_given && factors.len() == 1 && estimate.usual() == factors[0].usual;
     factors.sort_by_key(|factor| std::cmp::Reverse((factor.measure.extent(), factor.usual as u64)));
@@ -182,7 +187,12 @@ fn example(estimate: &Estimate, limit: f64, is_as_given: bool) -> Option<String>
             || (it.measure.extent() == Extent::Whole && names.len() > 1)
             || (it.measure == Measure::Hidden && !mentions(it.name, HIDDEN_WORDS))
     };
+    // The two axes of scores grow together, and a vector holds several elements.
+    let has_twins = factors.windows(2).any(|it| it[0].measure == it[1].measure);
     let is_known = !factors.iter().any(is_vague)
+        && !has_twins
+        && factors.len() <= 3
+        && !verdict.has_any(&[Sign::VectorPointer, Sign::CountsRows])
         && estimate.coefficient == 1.0
         && names.len() == factors.len()
         && factors.len() == estimate.factors.len();
@@ -191,7 +201,10 @@ fn example(estimate: &Estimate, limit: f64, is_as_given: bool) -> Option<String>
         // Among more factors than two, one is often counted twice.
         let is_told = matches!(factors[..], [one, other] if one.name != other.name)
             && !estimate.is_divided()
-            && factors.iter().all(|it| !it.name.is_empty() && it.measure != Measure::Tile);
+            && !verdict.has_any(&[Sign::CountsRows, Sign::InnerTerm, Sign::Near])
+            && factors.iter().all(|it| {
+                !it.name.is_empty() && !matches!(it.measure, Measure::Tile | Measure::Few)
+            });
         return is_told.then(|| format!("once {} grows that far", names.join(" times ")));
     }
     let mut excess = if is_as_given { 1.0 } else { estimate.usual() / limit };

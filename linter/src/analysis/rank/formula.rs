@@ -2,7 +2,7 @@
 
 use super::estimate::{Estimate, Factor};
 use super::{Sign, Sizer, Verdict};
-use crate::analysis::candidates::{Sinks, Step};
+use crate::analysis::candidates::Sinks;
 use crate::domain::Measure::{self, *};
 use crate::domain::formula::{Formula, Symbol};
 use crate::domain::measure::{Basis, Extent};
@@ -20,7 +20,6 @@ impl<'a> Sizer<'_, 'a> {
             || candidate.result.size.is_some_and(|size| self.sums_axes(size, MAX_DEPTH));
         let is_filled = has_inner_index && estimate.dimensions().any(|it| it.is_index);
         let estimate = match candidate.step {
-            Step::Grid(_) => self.as_grid(estimate.clone()),
             _ if candidate.is_device || !candidate.uses().addresses.is_empty() => {
                 self.as_offset(estimate.clone(), verdict)
             }

@@ -5,11 +5,13 @@ use super::evidence::Sign::*;
 use super::judge::Verdict;
 use super::sizing::Sizer;
 use crate::analysis::candidates::Step;
+use crate::analysis::value::Value;
 use crate::domain::Measure::{
     self, Bytes, Elements, EmbeddingId, ItemSize, Samples, Steps, TokenId, Tokens,
 };
 use crate::domain::Width;
 use crate::domain::measure::Basis;
+use crate::domain::size::Origin;
 use crate::library::vocabulary::Wording;
 use crate::library::words::mentions;
 
@@ -26,6 +28,13 @@ impl<'a> Sizer<'_, 'a> {
             _ if verdict.has(Ids) => are_evident_ids(verdict, lead.measure),
             Step::Read => verdict.has_all(&[FileSize, Position]),
             _ if measures_a_side_tensor(verdict) => false,
+            // The offsets of a batch's sequences end with its tokens.
+            _ if verdict.is_of_sequences()
+                && !verdict.has_any(&[Lasting, Stored])
+                && candidate.step != Step::Product =>
+            {
+                false
+            }
             Step::Total => self.is_whole_total(verdict, lead.measure),
             _ if verdict.has(Measured) => true,
             Step::Product => is_whole_product(verdict, lead),
@@ -56,7 +65,11 @@ impl<'a> Sizer<'_, 'a> {
             // A kernel's tallies are those of one launch.
             _ if verdict.candidate.is_device => false,
             _ if verdict.has(FloatCount) => {
-                name.is_total() || name.is_count_of_something() || name.is_count_of(measure)
+                // Two totals that are merged may be sums of anything.
+                let is_merged = step.name == verdict.candidate.result.name
+                    && self.query.size(&step).origin() == Some(Origin::Field);
+                let is_count = name.is_count_of_something() || name.is_count_of(measure);
+                if is_merged { is_count && !name.is_total() } else { is_count || name.is_total() }
             }
             // In C, a counter of few bits mostly wraps on purpose.
             _ if verdict.has(FewBits) => {
@@ -120,10 +133,18 @@ fn measures_a_side_tensor(verdict: &Verdict) -> bool {
 }
 
 fn is_whole_product(verdict: &Verdict, lead: &Factor) -> bool {
+    let is_small = |it: &Value| it.range.constant().is_some_and(|it| it < 8);
     match verdict.estimate.basis() {
         _ if verdict.has(FewBits) => verdict.has(Allocation),
         _ if verdict.has(Volume) => mentions(lead.of, SHAPES),
         _ if !verdict.has(Passes) || verdict.has_any(&[Renamed, Lasting]) => false,
+        _ if verdict.has_all(&[WidthInDoubt, ByName, WholeFile])
+            && verdict.candidate.result.library.is_none() =>
+        {
+            false
+        }
+        // Twice a count passes the limit only once the count itself is near it.
+        _ if verdict.has(OneFactor) && verdict.candidate.operands.iter().any(is_small) => false,
         _ if verdict.has(OnlyNamed) => verdict.has_any(&[Allocation, OneFactor, Launched]),
         Basis::Nothing | Basis::Guess => lead.measure == Samples && !verdict.has(OneFactor),
         _ => true,

@@ -15,6 +15,7 @@ use crate::domain::size::{Shape, Size};
 use crate::domain::{Doubt, Width};
 use crate::library::layers::Layer;
 use crate::library::vocabulary::Wording;
+use crate::library::words::mentions;
 
 use crate::report::{Confidence, Place};
 
@@ -106,24 +107,30 @@ impl<'a> Verdict<'a> {
 
         match self.layer.filter(|_| is_of_model) {
             Some(Layer::Packing) => self.add(Sign::Packing, true),
-            Some(Layer::Routing) => self.add(Sign::Routing, true),
-            Some(Layer::Attention) => self.add(Sign::Attending, true),
+            // A `topk` over a vocabulary samples a token.
+            Some(Layer::Routing) => self.add(Sign::Routing, !self.estimate.has(Vocabulary)),
             Some(Layer::Rowwise(_)) => self.add(Sign::WholeLayer, self.candidate.is_device),
             _ => {}
         }
-        // A functor's `operator()` is the body of a kernel.
-        let is_method =
-            self.candidate.function.is_some_and(|it| it.owner.is_some() && !it.name.ends_with(')'));
-        self.add(Sign::Accessor, self.candidate.is_device && is_method);
+        self.add(Sign::Accessor, self.candidate.is_device && self.candidate.is_in_method());
+        let tensors = self.candidate.uses().addresses;
+        let is_of_queries = !tensors.is_empty()
+            && tensors.iter().all(|it| mentions(it.tensor, "q query o out output"));
         // A decoding step has few tokens, but reads a cache of any size.
         let is_by_tokens = self.candidate.concerns_a_kernel()
             && !self.has(Sign::Pool)
-            && (!self.has(Sign::OuterStride) || self.has(Sign::LoadedIndex))
+            && (!self.has(Sign::OuterStride) || self.has(Sign::LoadedIndex) || is_of_queries)
             && self.estimate.has(BatchTokens);
         self.add(Sign::Decoding, setting.is_decoding && is_by_tokens);
         self.add(Sign::Scaffold, setting.is_scaffold);
         self.add(Sign::Regions, setting.is_of_regions);
+        self.add(Sign::Sampling, setting.is_sampling && self.candidate.concerns_a_kernel());
         self.is_tried = setting.is_test || setting.is_scaffold;
+    }
+
+    /// Whether it is named as places in the sequences of one batch.
+    pub fn is_of_sequences(&self) -> bool {
+        self.candidate.uses().names.iter().any(|it| Wording::of(it).is_of_sequences())
     }
 
     /// Whether it counts what a whole run goes through.
@@ -153,7 +160,7 @@ impl<'a> Sizer<'_, 'a> {
         let function = candidate.function.map_or("", |it| it.name.as_str());
         let mut estimate = match candidate.exact.constant() {
             Some(value) => Estimate::constant(value as f64),
-            None if matches!(candidate.step, Step::Grid(_)) => self.estimate(size),
+            None if matches!(candidate.step, Step::Grid(_)) => self.as_grid(self.estimate(size)),
             // A total's interval is that of one addition.
             None if candidate.step == Step::Total => self.estimate_as(size, &uses.names, function),
             None => {
@@ -236,7 +243,10 @@ impl<'a> Sizer<'_, 'a> {
             Shape::Either(..) => false,
             _ => size.is_position,
         };
-        let is_reached = verdict.candidate.result.size.is_some_and(is_reached);
+        // A total need not get its largest step every time.
+        let Candidate { step, result, operands: [from, by], .. } = verdict.candidate;
+        let is_reached =
+            result.size.is_some_and(is_reached) && (step != Step::Total || by.is_constant());
         let is_certain = verdict.candidate.exact.low as f64 > limit
             || (estimate.factors.is_empty() && is_reached);
         let is_as_given = estimate
@@ -318,18 +328,19 @@ impl<'a> Sizer<'_, 'a> {
                 && lead.measure.extent() == Extent::User
                 && estimate.basis() >= Basis::Name,
         );
-        let margin = if matches!(verdict.candidate.step, Step::Grid(_)) { NEAR / 2.0 } else { 3.0 };
+        let margin = if matches!(step, Step::Grid(_)) { NEAR / 2.0 } else { 3.0 };
         verdict.add(Sign::Barely, usual > limit && usual < limit * margin);
         verdict.add(
             Sign::BatchName,
             marks.has_batch_name
                 && kind != Some(Sign::Ids)
-                && !(lead.measure == Elements && lead.basis == Basis::Origin)
+                && !(lead.measure == Elements
+                    && lead.basis == Basis::Origin
+                    && !verdict.is_of_sequences())
                 && !verdict.candidate.concerns_a_kernel(),
         );
         verdict
             .add(Sign::PieceName, marks.has_piece_name && !verdict.candidate.concerns_a_kernel());
-        let Candidate { step, operands: [from, _], .. } = verdict.candidate;
         let is_array =
             from.has_axes != Some(false) && self.query.dialect.is_dynamic && !marks.is_total;
         verdict.add(
@@ -358,8 +369,6 @@ impl<'a> Sizer<'_, 'a> {
         verdict.add(Sign::Divided, estimate.is_divided() && estimate.basis() > Basis::Nothing);
         verdict.add(Sign::Volume, marks.is_volume && estimate.only().is_some());
         verdict.add(Sign::GuessedIds, kind == Some(Sign::Ids) && estimate.basis() < Basis::Name);
-        verdict
-            .add(Sign::UnknownStep, is_made && lead.measure == Steps && estimate.only().is_none());
         verdict.add(
             Sign::FloatCount,
             step == Step::Total
@@ -372,6 +381,15 @@ impl<'a> Sizer<'_, 'a> {
         verdict.add(Sign::Guessed, estimate.basis() == Basis::Guess);
         verdict.add(Sign::Unsized, estimate.basis() == Basis::Nothing);
         verdict.add(Sign::Part, estimate.marks.is_part);
-        verdict.add(Sign::Capped, estimate.marks.is_capped);
+        // A grid is clamped to what the device tells of its limit.
+        let is_clamped = matches!(step, Step::Grid(_))
+            && result.size.is_some_and(
+                |it| matches!(it.bare().form, Shape::Least(_, cap) if names_grid_limit(cap)),
+            );
+        verdict.add(Sign::Capped, estimate.marks.is_capped || is_clamped);
     }
+}
+
+fn names_grid_limit(size: Size) -> bool {
+    matches!(size.form, Shape::Named(name, _) | Shape::Element(name, _) if mentions(name, "grid"))
 }

@@ -42,9 +42,12 @@ impl<'a> Sizer<'_, 'a> {
         if all.dimensions().any(|it| is_named(it, HEADS_NAMES)) {
             self.read(&mut all, Batch, |it| it.name == "N");
         }
+        // Here, blocks are those of the launch, and no pages of a cache.
+        self.read(&mut all, Blocks, |it| it.measure == Pages && mentions(it.name, "blocks"));
+        self.read(&mut all, Channels, |it| it.measure == Sequence && it.name == "C");
         let has_batch = all.has(Batch);
         self.read(&mut all, Heads, |it| {
-            (has_batch || it.measure == BatchTokens) && is_named(it, HEADS_NAMES)
+            (has_batch || matches!(it.measure, BatchTokens | Sequence)) && is_named(it, HEADS_NAMES)
         });
         all
     }

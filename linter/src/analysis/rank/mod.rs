@@ -159,9 +159,11 @@ impl<'a> Facts<'a> {
             return alone;
         }
         let (contexts, mut called) = (callers.contexts(function.function), Sites::new());
+        let mut narrow_calls = BTreeMap::<_, usize>::new();
         for context in &contexts.all {
             let (call, place) = (&context.site, context.site.caller.file.place(context.site.span));
             for (key, mut site) in seen_by(&context.analysis, sizer) {
+                *narrow_calls.entry(key).or_default() += 1;
                 // An argument that is narrowed as it came is reported at the call.
                 let Candidate { step, operands: [from, _], .. } = site.verdict.candidate;
                 let is_at_call = step == Step::Narrowing
@@ -184,6 +186,11 @@ impl<'a> Facts<'a> {
                     .filter(|_| call.launch.is_some() && call.caller.file.is_checked());
                 keep_surest(&mut called, site);
             }
+        }
+        // Its type is a parameter, which another call makes wide.
+        for (key, known) in &mut called {
+            let is_open = alone.get(key).is_some_and(|it| it.verdict.has(Sign::Templated));
+            known.verdict.add(Sign::Dispatched, is_open && narrow_calls[key] < contexts.all.len());
         }
         let first_caller = contexts.all.first().filter(|_| contexts.is_complete);
         if let Some(place) = first_caller.map(|it| it.site.caller.file.place(it.site.span)) {

@@ -210,11 +210,11 @@ impl<'a> Sizer<'_, 'a> {
             Basis::Nothing if is_alone && own.factors[0].utmost >= own.factors[0].usual * 4.0 => {
                 !(is_vague && guess.measure == Length && lead.measure != Unknown && !lead.is_fixed)
             }
-            _ if is_vague => false,
             // A table with one entry for each of some things has few elements.
             _ if is_alone && lead.measure == Elements && !is_index && wording.counts_a_part() => {
                 true
             }
+            _ if is_vague => false,
             // Any width is a number of columns.
             _ if matches!(lead.measure, Vocabulary | Intermediate)
                 && is_alone
@@ -274,6 +274,12 @@ impl<'a> Sizer<'_, 'a> {
     pub(super) fn settled(&self, mut all: Estimate<'a>) -> Estimate<'a> {
         if all.dimensions().count() < 2 {
             return all;
+        }
+        // Beside a height, a width is that of an image.
+        if all.has(Side)
+            && let Some(width) = all.take(|it| it.measure == Hidden && mentions(it.name, "width"))
+        {
+            all.factors.push(self.rekind(width, Side, width.basis));
         }
         if all.has(Tile)
             && let Some(block) = all.take(|it| it.is_block && it.is_index)

@@ -3,12 +3,12 @@
 use super::Sizer;
 use super::estimate::{Estimate, Factor};
 use super::priors::Reading;
-use crate::analysis::candidates::Candidate;
+use crate::analysis::candidates::{Address, Candidate, Sinks, Step, Uses};
 use crate::analysis::eval::Notes;
 use crate::domain::Measure::{self, *};
 use crate::domain::measure::Basis;
 use crate::domain::size::{Dimension, Origin, Shape, Size};
-use crate::library::kernels::names_logits;
+use crate::library::kernels::{names_activations, names_logits};
 use crate::library::words::mentions;
 
 /// How many of a kernel's products are asked what an index runs over.
@@ -46,6 +46,22 @@ impl<'a> Sizer<'_, 'a> {
         own
     }
 
+    /// Whether it counts Triton's tiles, laid end to end and scaled no further.
+    fn covers_a_tensor(&self, own: &Factor, at: &Candidate<'a>) -> bool {
+        let Uses { sinks, addresses, .. } = at.uses();
+        let is_whole_offset = |it: &Address<'a>| match self.estimate(it.offset).factors[..] {
+            [only] => only.measure == Length && only.name == own.name,
+            _ => false,
+        };
+        self.query.dialect.is_dynamic
+            && at.step == Step::Product
+            && own.measure == Length
+            && own.is_index
+            && sinks.has(Sinks::TILE)
+            && !sinks.has(Sinks::SCALED.and(Sinks::DIVIDED).and(Sinks::BESIDE_WIDE))
+            && addresses.iter().all(|it| names_activations(it.tensor) && is_whole_offset(it))
+    }
+
     pub(super) fn fit_rows(&self, all: &mut Estimate<'a>, at: &Candidate<'a>, notes: &Notes<'a>) {
         // What is multiplied by the width of a row is a row, whatever its count is called.
         let is_count = |it: &Factor| it.is_index && matches!(it.measure, Elements | Tokens);
@@ -64,6 +80,16 @@ impl<'a> Sizer<'_, 'a> {
                 .is_some_and(|it| is_count(it) && !it.name.is_empty() && is_row_elsewhere(it));
         if is_row && let Some(rows) = all.take(is_count) {
             all.factors.push(self.rekind(rows, BatchTokens, rows.basis));
+        }
+        if let [only] = all.factors[..]
+            && self.covers_a_tensor(&only, at)
+        {
+            all.factors = vec![self.rekind(only, Elements, Basis::Guess)];
+        }
+        // No thread walks a whole tensor one element at a time.
+        let is_by_one = at.step == Step::Total && at.operands[1].range.constant() == Some(1);
+        if let Some(only) = all.only().filter(|it| is_by_one && it.measure == Elements) {
+            all.factors = vec![self.rekind(*only, Length, Basis::Guess)];
         }
         // A table hands each block a chunk of a tensor.
         let is_chunk = |it: &Factor| mentions(it.name, "chunk");

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::ir::Function;
-use crate::library::layers::{Layer, names_regions};
+use crate::library::layers::{Layer, names_regions, names_sampling};
 use crate::library::vocabulary::Wording;
 
 pub(crate) struct Setting {
@@ -12,6 +12,7 @@ pub(crate) struct Setting {
     pub is_scaffold: bool,
     pub is_test: bool,
     pub is_of_regions: bool,
+    pub is_sampling: bool,
 }
 
 impl Setting {
@@ -32,6 +33,7 @@ impl Setting {
             is_scaffold: own.is_scaffold() || file.is_scaffold(),
             is_test: function.is_test,
             is_of_regions: names.into_iter().any(names_regions),
+            is_sampling: names.into_iter().any(names_sampling),
         }
     }
 }

@@ -77,7 +77,15 @@ impl<'q, 'a> Sizer<'q, 'a> {
     fn named_number(&self, own: Estimate<'a>, name: &'a str, size: Size<'a>) -> Estimate<'a> {
         let reading =
             if size.is_index && !own.marks.is_total { Reading::Index } else { Reading::Count };
-        self.named(self.fit_columns(own, name, size), name, reading)
+        let own = self.fit_columns(own, name, size);
+        // The lesser of a chunk and the rest is a chunk, whatever it is called.
+        let is_chunk = matches!(size.form, Shape::Least(..))
+            && own.lead().is_some_and(|it| it.measure.extent() == Extent::Model);
+        if !is_chunk {
+            return self.named(own, name, reading);
+        }
+        let named = self.named(own.clone(), name, reading);
+        if named.basis() < Basis::Settings { own.smaller(named) } else { named }
     }
 
     fn of_form(&self, size: Size<'a>) -> Estimate<'a> {

@@ -19,15 +19,20 @@ use crate::library::words::mentions;
 impl<'a> Sizer<'_, 'a> {
     pub(super) fn weigh_addresses(&self, verdict: &mut Verdict<'a>, notes: &Notes<'a>) {
         let (addresses, marks) = (verdict.candidate.uses().addresses, verdict.estimate.marks);
+        // Weights whose row is looked up are an embedding's table.
+        let is_table = marks.is_loaded && verdict.estimate.has(BatchTokens);
         let is_small = |name| {
             let wording = Wording::of(name);
-            wording.is_metadata() || (wording.is_weights() && !verdict.estimate.has(Experts))
+            wording.is_metadata()
+                || (wording.is_weights() && !verdict.estimate.has(Experts) && !is_table)
         };
         let is_small = !addresses.is_empty() && addresses.iter().all(|it| is_small(it.tensor));
         let own = verdict.estimate.usual();
         let is_inner = !addresses.is_empty()
             && addresses.iter().all(|it| self.estimate(it.offset).usual() > own * NEAR);
         verdict.add(Sign::SmallTensor, is_small);
+        verdict.add(Sign::IndexTensor, addresses.iter().any(|it| it.is_of_wide_integers));
+        verdict.add(Sign::CountsRows, verdict.candidate.uses().sinks.has(Sinks::RESCALED));
         verdict.add(
             Sign::VectorPointer,
             !addresses.is_empty() && addresses.iter().all(|it| it.is_of_vectors),
@@ -37,8 +42,8 @@ impl<'a> Sizer<'_, 'a> {
         let is_matrix = verdict.estimate.has(BatchTokens)
             && verdict.estimate.factors.len() == 2
             && verdict.estimate.dimensions().any(is_columns);
-        // A method is that of a view, which may be of any tile.
-        let is_view = verdict.candidate.function.is_some_and(|it| it.owner.is_some());
+        // A view's matrix may be any tile.
+        let is_view = verdict.candidate.is_in_method();
         verdict.add(Sign::Matrix, is_matrix && !is_view && !verdict.has(Sign::VectorPointer));
         verdict.add(Sign::NoPointer, addresses.is_empty());
         // Triton's compile-time arguments are written so too, and are often a tensor's extents.
@@ -85,6 +90,17 @@ impl<'a> Sizer<'_, 'a> {
                 && verdict.has(Sign::OuterStride),
         );
         verdict.add(Sign::FlatIndex, marks.is_flat);
+        verdict.add(
+            Sign::HeadStride,
+            verdict.estimate.dimensions().any(|it| it.axis == Some(Heads))
+                && !verdict.has(Sign::Passes),
+        );
+        verdict.add(
+            Sign::ThreadEach,
+            verdict.candidate.step == Step::Product
+                && verdict.has_all(&[Sign::Unsigned, Sign::WholeTensor])
+                && verdict.estimate.only().is_some(),
+        );
         verdict.add(Sign::SiblingWidened, notes.widens_an_index);
     }
 }
@@ -107,6 +123,9 @@ pub(super) fn weigh_uses<'a>(verdict: &mut Verdict<'a>, notes: &Notes<'a>) {
         .signs
         .extend(uses.lookup.map(|(span, _)| (Sign::Lookup, Some(candidate.file.place(span)))));
     verdict.add(Sign::GridAxis, matches!(candidate.step, Step::Grid(_)));
+    let is_tiled = verdict.estimate.factors.iter().any(|it| it.is_divisor && it.measure == Tile);
+    verdict.add(Sign::FreeAxis, has(Sinks::BESIDE_FREE_AXIS) && !is_tiled);
+    verdict.add(Sign::ClampedAxis, has(Sinks::BESIDE_CLAMPED_AXIS));
     let is_written =
         |by| matches!(by, DecidedBy::Cast | DecidedBy::Dtype | DecidedBy::LibraryDefault);
     let is_implicit =
@@ -145,6 +164,7 @@ pub(super) fn weigh_uses<'a>(verdict: &mut Verdict<'a>, notes: &Notes<'a>) {
         Sign::WidthInDoubt,
         matches!(doubt, Some(Doubt::Choice | Doubt::Operand | Doubt::Generic)),
     );
+    verdict.add(Sign::Templated, doubt == Some(Doubt::Generic));
     verdict.add(Sign::BorrowedDtype, result.doubt == Some(Doubt::Borrowed));
     verdict.add(Sign::TableInDoubt, doubt == Some(Doubt::Table));
     verdict.add(

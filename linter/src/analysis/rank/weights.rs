@@ -11,8 +11,11 @@ impl Sign {
     }
 
     pub fn evidence(self, column: Column, place: Place) -> Evidence {
-        let (kind, _, message) = ROWS[self as usize];
-        let is_against = self.weight(column) < 0 || DOUBTS.contains(&self);
+        let (kind, weights, message) = ROWS[self as usize];
+        // One that has no weight in this column still leans as it does in the others.
+        let leaning =
+            Some(self.weight(column)).filter(|it| *it != 0).unwrap_or(weights.iter().sum());
+        let is_against = leaning < 0 || DOUBTS.contains(&self);
         Evidence { kind, message, place, is_against }
     }
 }
@@ -34,7 +37,7 @@ pub(crate) fn rank(signs: impl Iterator<Item = Sign> + Clone, column: Column) ->
         _ if score >= POSSIBLE[column as usize] || has(&[Chosen]) => Some(Confidence::Possible),
         _ => None,
     };
-    let is_out_of_scale = has(&[Far, Beyond]) && !has(&[ExpectsMore]);
+    let is_out_of_scale = has(&[Far, Beyond]) && !has(&[ExpectsMore, ClampedAxis]);
     let most =
         if has(DOUBTS) || is_out_of_scale { Confidence::Possible } else { Confidence::Certain };
     Rank { confidence: confidence.map(|it| it.min(most)), score }

@@ -105,6 +105,13 @@ impl<'a> Frame<'a> {
 
     /// The type and the value in the last declaration of a name before a node.
     pub fn local(self, name: &str, before: NodeId) -> Option<(Option<&'a Type>, Option<NodeId>)> {
+        match self.declaration(name, before)? {
+            Kind::Let { ty, value, .. } => Some((ty.as_deref(), *value)),
+            _ => None,
+        }
+    }
+
+    pub fn declaration(self, name: &str, before: NodeId) -> Option<&'a Kind> {
         let locals = self.locals.get_or_init(|| {
             let declared = self.body.nodes().filter_map(|(id, node)| match &node.kind {
                 Kind::Let { pattern: Pattern::Bind { name, .. }, .. } => Some((name.as_str(), id)),
@@ -116,10 +123,7 @@ impl<'a> Frame<'a> {
         });
         let &(found, id) =
             locals[..locals.partition_point(|&local| local < (name, before))].last()?;
-        match self.body.kind(id) {
-            Kind::Let { ty, value, .. } if found == name => Some((ty.as_deref(), *value)),
-            _ => None,
-        }
+        (found == name).then(|| self.body.kind(id))
     }
 
     /// The name of an operation's target, seen through an `atomic_ref` that wraps it.

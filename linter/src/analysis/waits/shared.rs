@@ -71,11 +71,11 @@ impl<'a> Walker<'a, '_> {
 pub(super) fn is_in_block_memory(frame: Frame, node: NodeId) -> bool {
     frame.body.any(node, &mut |part| {
         let Some(name) = frame.body.kind(part).path() else { return false };
-        // The IR does not keep `__shared__`, but no other local is volatile and left unset.
-        let is_unset = |(ty, value): (Option<&Type>, Option<NodeId>)| {
-            value.is_none() && ty.is_some_and(|ty| matches!(ty.kind, TypeKind::Volatile(_)))
-        };
-        mentions(name, "smem") || frame.local(name, part).is_some_and(is_unset)
+        mentions(name, "smem")
+            || matches!(
+                frame.declaration(name, part),
+                Some(Kind::Let { is_shared_memory: true, .. })
+            )
     })
 }
 

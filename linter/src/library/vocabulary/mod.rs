@@ -110,7 +110,7 @@ impl Wording {
             (wording.head, wording.roles) = (roles, wording.roles | roles);
             wording.words = wording.words.saturating_add(1);
             match *word.as_bytes() {
-                _ if thing.is_some() || roles & !WEIGHTS != 0 => {}
+                _ if thing.is_some() || roles & !(WEIGHTS | TENSOR) != 0 => {}
                 [only] => wording.letters = [0, only],
                 [.., first, second] if word.len() <= 3 => wording.letters = [first, second],
                 _ => wording.letters = [0; 2],
@@ -164,6 +164,13 @@ impl Wording {
             units.filter(|_| self.words > 1).find(|(unit, _)| self.is(*unit))
         {
             return sure(Bytes).map(|guess| Guess { halvings, ..guess });
+        }
+        // `head_size_padded`, `size_per_head`.
+        if self.has(SIZE)
+            && self.things & !(1 << Item as u8) == 1 << Heads as u8
+            && !self.has(COUNT)
+        {
+            return sure(HeadDim);
         }
         self.id().or_else(|| self.bytes()).or_else(|| self.things()).or_else(|| self.bare())
     }
@@ -221,6 +228,7 @@ impl Wording {
             Content if !self.is_thing_last => None,
             Heads if is_size && self.is(EXTENT) && self.words == 2 => sure(HeadDim),
             Hidden if self.names(Heads) => sure(HeadDim),
+            Hidden if self.names(Batch) && self.words == 2 && !self.has(COUNT) => sure(Batch),
             Elements | Few if is_size && !self.has(PLURAL) => {
                 sure(if thing == Few { Tile } else { ItemSize })
             }
@@ -239,6 +247,7 @@ impl Wording {
             BatchTokens if self.is_lasting() => sure(Tokens),
             Batch if !is_measured && self.words > 1 && self.is_thing_last => None,
             Sequence if self.names(Batch) && !self.has(EXTENT) => sure(BatchTokens),
+            Sequence if self.has(COUNT) && self.has(MEMBER) && self.words == 2 => sure(Batch),
             Samples | Tokens if self.has(PASSING) => sure(BatchTokens),
             Samples | Tokens | Steps if self.is_lasting() => sure(thing),
             // Without a word for a count, `samples` are the things themselves.
@@ -255,6 +264,7 @@ impl Wording {
     fn bare(self) -> Option<Guess> {
         match self.letters {
             [b'b', b'c'..=b'w'] if self.words == 1 && self.letters[1] != b'h' => maybe(Tile),
+            [0, b'q' | b'k'] if self.is(LENGTH) => maybe(Sequence),
             [0, b'n'] => maybe(Length),
             [0, b'w'] => maybe(Side),
             [0, b'h'] => maybe(Channels),
@@ -327,6 +337,10 @@ impl Wording {
             Some(Sequence) if self.has(EXTENT) => maybe(Sequence),
             Some(thing @ (Experts | Pages | Batch | Heads)) => maybe(thing),
             _ if self.has(LABEL) => maybe(Vocabulary),
+            // Extents, or what a letter stands for, are no numbers of rows.
+            _ if self.is(SHAPE) || (self.words == 1 && matches!(self.letters, [0, 1..=255])) => {
+                None
+            }
             _ => maybe(BatchTokens),
         }
     }
@@ -335,6 +349,7 @@ impl Wording {
     pub fn element(self) -> Option<Guess> {
         match self.thing {
             Some(Bytes) if self.words == 1 => sure(Content),
+            Some(Elements) if self.words == 1 && self.has(CONTENTS) => None,
             Some(Samples) if self.is(EXTENT) => sure(Item),
             Some(Samples) if self.is(POSITION) => sure(Tokens),
             _ if self.is(BUFFER) => None,
@@ -378,5 +393,9 @@ mod tests {
         assert_eq!(measure("head_dim"), Some(HeadDim));
         assert_eq!(measure("total_loss"), Some(Content));
         assert_eq!(measure("size"), Some(Length));
+        assert_eq!([measure("B"), measure("T")], [Some(Batch), Some(Sequence)]);
+        assert_eq!(measure("k_length"), Some(Sequence));
+        assert_eq!([measure("size_per_head"), measure("HEAD_SIZE_PADDED")], [Some(HeadDim); 2]);
+        assert_eq!([measure("n_seq"), measure("batch_dim")], [Some(Batch); 2]);
     }
 }

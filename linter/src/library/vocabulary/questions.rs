@@ -93,6 +93,11 @@ impl Wording {
         self.is(EXTENT | POSITION | ID | COUNT) || self.names(Bytes) || self.names(Elements)
     }
 
+    /// `page_num`, `index`.
+    pub fn counts_other_than_bytes(self) -> bool {
+        self.is(COUNT | ID) && !self.is(TOTAL) && !self.names(Bytes)
+    }
+
     /// The thing that it names, counted or not.
     pub fn thing(self) -> Option<Measure> {
         self.thing
@@ -104,6 +109,11 @@ impl Wording {
 
     pub fn is_per_batch(self) -> bool {
         self.has(PASSING | PER)
+    }
+
+    /// `cu_seqlens`, `max_seq_len`: places in the sequences of one batch.
+    pub fn is_of_sequences(self) -> bool {
+        self.has(PASSING) && self.names(Sequence)
     }
 
     /// A header, a chunk, a tile of shared memory.

@@ -104,6 +104,11 @@ pub(super) const TOTAL: Roles = 1 << 33;
 pub(super) const TENSOR: Roles = 1 << 34;
 pub(super) const THREADS: Roles = 1 << 35;
 pub(super) const PICTURE: Roles = 1 << 36;
+pub(super) const MEMBER: Roles = 1 << 37;
+pub(super) const SIZE: Roles = 1 << 38;
+pub(super) const LENGTH: Roles = 1 << 39;
+pub(super) const CONTENTS: Roles = 1 << 40;
+pub(super) const SHAPE: Roles = 1 << 41;
 
 /// What words say about those things.
 pub(super) const ROLES: Table<Roles> = &[
@@ -129,6 +134,11 @@ pub(super) const ROLES: Table<Roles> = &[
     ("dataset corpus", COLLECTION),
     ("node nodes edge edges vertices point points frames entries images", PART),
     ("total tot", TOTAL),
+    ("size", SIZE),
+    ("len length", LENGTH),
+    ("elements elems elts", CONTENTS),
+    ("size sizes shape dims strides", SHAPE),
+    ("seq sequence", MEMBER),
     ("mask masks img image seg", PICTURE),
     (
         "data grad grads gradient result res shape dims self param params parameters p t g b dest flat tensors lists weights buffer buf embeddings",
@@ -153,7 +163,7 @@ pub(super) const ROLES: Table<Roles> = &[
     ("elem element dtype scalar", UNIT),
     ("decode decoding gemv", DECODING),
     (
-        "test tests bench benchmark benchmarks debug mock fake dummy print dump reference ref naive demo example toy dev legacy",
+        "test tests testutil testutils tutorial bench benchmark benchmarks debug mock fake dummy print dump reference ref naive demo example toy legacy",
         SCAFFOLD,
     ),
     (
@@ -175,7 +185,7 @@ pub(super) const ROLES: Table<Roles> = &[
     ),
     (
         "offsets lengths lens sizes shape shapes strides dims splits permute cumsum seqlens counts ids indices idx \
-         bias gamma beta scale scales zeros mean rstd invvar var lse delta cos sin  freqs tables loss labels \
+         bias gamma beta scale scales zeros mean rstd invvar var lse delta cos sin  freqs table tables loss labels \
          smem shared shmem partial indptr stats norm topk map seqlen seqstart starts index dloss sf amax dt rowptr",
         METADATA,
     ),

@@ -115,6 +115,9 @@ fn standing_is_told_by_the_path_within_the_project() {
         ("sample/a.py", Standing::Example),
         ("python/Tutorials/a.py", Standing::Example),
         ("csrc/3rdparty/examples/a.cu", Standing::Vendored),
+        ("3rd/a.cu", Standing::Vendored),
+        ("pkg/baselines/a.py", Standing::Example),
+        ("src/runtime_tests/a.rs", Standing::Test),
         ("external/own/third_party/module/a.cu", Standing::Vendored),
     ] {
         let path = tree.path(path);
