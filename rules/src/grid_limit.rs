@@ -29,14 +29,13 @@ fn report(grid: &Hazard) -> Finding {
             .label("blocks times threads must stay below 4,294,967,296")
             .help("launch fewer blocks, and loop in the kernel");
     }
-    let (count, unit) = match grid.unit {
-        unit if unit.is_empty()
-            || grid.example.is_some()
-            || grid.size.to_string().contains('/') =>
-        {
-            ("a growing count".into(), "blocks")
-        }
-        unit => (format!("a count of {unit}"), unit),
+    let is_counted =
+        !grid.unit.is_empty() && grid.example.is_none() && !grid.size.to_string().contains('/');
+    let unit = if is_counted { grid.unit } else { "blocks" };
+    let count = match grid.expression.as_str() {
+        "" if is_counted => format!("a count of {unit}"),
+        "" => "a growing count".into(),
+        extent => format!("`{extent}` blocks"),
     };
     let message = format!(
         "{kernel} is launched with {count} on the grid's {axis} axis, so the launch fails past 65,535 {unit}{}",

@@ -1,4 +1,4 @@
-use widthlint_linter::analysis::hazard::{Hazard, HazardKind, Remedy};
+use widthlint_linter::analysis::hazard::{Hazard, HazardKind, Remedy, Term};
 use widthlint_linter::analysis::kernels::Cause;
 use widthlint_linter::analysis::{Cues, Facts};
 use widthlint_linter::report::{Finding, Fix, Role, Rule, Safety};
@@ -53,20 +53,35 @@ fn message(offset: &Hazard) -> String {
     let (sign, bits) =
         if width.is_unsigned() { ("u", width.bits()) } else { ("", width.bits() - 1) };
     let kind = format!("{sign}int{}", width.bits());
+    let has_pointer = offset.shows("no-pointer").is_none();
+    let role = match offset.cause() {
+        Cause::Downcast if !has_pointer => "a 64-bit size or offset".into(),
+        _ if !has_pointer => "a size or offset".into(),
+        Cause::Running => format!("a running offset into {tensor}"),
+        _ if offset.term != Term::Whole => format!("part of an offset into {tensor}"),
+        Cause::Downcast => format!("a 64-bit offset into {tensor}"),
+        Cause::FlatIndex => format!("a flat index into {tensor}"),
+        Cause::Product => format!("an offset into {tensor}"),
+    };
+    let what = match offset.expression.as_str() {
+        "" => role,
+        expression => format!("`{expression}`, {role},"),
+    };
     let action = match offset.cause() {
-        Cause::Product => format!("computes an offset into {tensor} in {kind}"),
-        Cause::FlatIndex => format!("computes a flat index into {tensor} in {kind}"),
-        Cause::Running => format!("keeps a running offset into {tensor} in {kind}"),
-        Cause::Downcast if offset.shows("no-pointer").is_some() => {
-            format!("narrows a 64-bit size or offset to {kind}")
+        Cause::Downcast => format!("narrows {what} to {kind}"),
+        cause if cause == Cause::Running || offset.is_made_signed => {
+            format!("keeps {what} in {kind}")
         }
-        Cause::Downcast => format!("narrows a 64-bit offset into {tensor} to {kind}"),
+        _ => format!("computes {what} in {kind}"),
     };
     let assumes_dtype = offset.shows("table-in-doubt").is_some();
     let condition = if assumes_dtype { " if the index is loaded from an int32 table" } else { "" };
     let unit = match () {
+        _ if !has_pointer || offset.term == Term::Factor => "",
         _ if offset.shows("vector-pointer").is_some() => " vectors",
-        _ if offset.shows("no-pointer").or(offset.shows("counts-rows")).is_some() => "",
+        _ if offset.is_into_bytes => " bytes",
+        // It measures bytes, and what the pointer steps by is out of sight.
+        _ if offset.unit == "bytes" => "",
         _ => " elements",
     };
     format!(

@@ -37,7 +37,11 @@ fn report(ids: &Hazard) -> Finding {
         }
         _ => "use a signed 64-bit type, or choose the type from the size of the table",
     };
-    let found = finding(ids, format!("{name} holds {unit} in {}", breaking(ids))).help(help);
+    let message = match ids.expression.as_str() {
+        "" => format!("{name} holds {unit} in {}", breaking(ids)),
+        source => format!("the {unit} in `{source}` are narrowed to {}", breaking(ids)),
+    };
+    let found = finding(ids, message).help(help);
     ids.shows("lookup").into_iter().fold(found, |found, lookup| {
         let message = "a wrapped id selects the wrong row here, or ends in a device-side assert";
         found.relate(Role::Note, lookup.clone(), message)

@@ -44,6 +44,9 @@ fn report(product: &Hazard) -> Finding {
         None if is_platform_default => {
             format!("on Windows before NumPy 2 this size is computed in {breaks}")
         }
+        None if !product.expression.is_empty() => {
+            format!("`{}` is computed in {breaks}", product.expression)
+        }
         None if product.step == Step::Sum => {
             format!("a size is added to or rounded up in {breaks}")
         }

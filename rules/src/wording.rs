@@ -1,7 +1,7 @@
 //! Phrases and places that the width rules share.
 
 use widthlint_linter::Span;
-use widthlint_linter::analysis::hazard::{Hazard, HazardKind, Remedy};
+use widthlint_linter::analysis::hazard::{Hazard, HazardKind, Remedy, Step};
 use widthlint_linter::analysis::sites::Storage;
 use widthlint_linter::analysis::{Facts, Library};
 use widthlint_linter::report::{Confidence, Finding, Fix, Role, Safety};
@@ -21,7 +21,8 @@ pub fn subject(name: &str, fallback: &str) -> String {
 
 /// "`size`, a number of bytes,".
 pub fn described(hazard: &Hazard) -> String {
-    let name = subject(&hazard.name, "this value");
+    let name = if hazard.expression.is_empty() { &hazard.name } else { &hazard.expression };
+    let name = subject(name, "this value");
     if hazard.unit.is_empty() { name } else { format!("{name}, a number of {},", hazard.unit) }
 }
 
@@ -36,9 +37,15 @@ pub fn breaking(hazard: &Hazard) -> String {
             storage.type_name
         );
     }
-    let unwritten = if storage.is_unwritten { " (the default dtype)" } else { "" };
+    let is_guessed = hazard.step == Step::Product && hazard.shows("width-in-doubt").is_some();
+    let condition = match () {
+        _ if hazard.needs_numpy_2 => " (from NumPy 2 on)",
+        _ if storage.is_unwritten => " (the default dtype)",
+        _ if is_guessed => " (unless a factor is wider)",
+        _ => "",
+    };
     format!(
-        "{}{unwritten}, which {verb} at {}{}",
+        "{}{condition}, which {verb} at {}{}",
         storage.type_name,
         hazard.limit(),
         example(hazard)

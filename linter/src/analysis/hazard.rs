@@ -39,6 +39,15 @@ pub struct Hazard {
     pub size: Formula,
     /// When it breaks, in the code's own terms: `` as with `rows` = 524,288 and `width` = 4,096 ``.
     pub example: Option<String>,
+    /// What wraps, as it is written; for a grid, its extent. Empty where that is long or out of sight.
+    pub expression: String,
+    pub term: Term,
+    /// The pointer that it is added to steps by bytes.
+    pub is_into_bytes: bool,
+    /// It is computed without a sign, and then kept with one.
+    pub is_made_signed: bool,
+    /// Older versions of NumPy make it 64 bits wide.
+    pub needs_numpy_2: bool,
     /// Its value, where constants alone overflow.
     pub constant: Option<i128>,
     pub evidence: Vec<Evidence>,
@@ -54,6 +63,17 @@ pub struct Hazard {
     pub(super) is_total: bool,
     pub(super) is_by_constant: bool,
     pub(super) is_instance: bool,
+}
+
+/// What a kernel's value is to the offset that it goes into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Term {
+    Whole,
+    /// It is added to a term of 64 bits.
+    Summand,
+    /// It is multiplied further, so it counts no elements.
+    Factor,
 }
 
 /// One item that speaks for or against a hazard.

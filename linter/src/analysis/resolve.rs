@@ -129,13 +129,17 @@ impl<'a> File<'a> {
 
     /// The alias of that name which holds inside the function around `at`.
     pub fn local_alias(&'a self, name: &str, at: Span) -> Option<Found<'a, Alias>> {
-        self.index.get(name).iter().find_map(|item| match item {
+        let in_scope = self.index.get(name).iter().filter_map(|item| match item {
             Item::Alias(index) => {
                 let item = &self.module.aliases[*index];
                 item.scope?.contains(at).then_some(Found { file: self, item })
             }
             _ => None,
-        })
+        });
+        // Each branch of a dispatch may declare it anew.
+        in_scope.reduce(
+            |earlier, later| if later.item.ty.span.start < at.start { later } else { earlier },
+        )
     }
 }
 

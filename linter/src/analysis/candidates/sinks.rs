@@ -83,7 +83,7 @@ pub(crate) struct Address<'a> {
     pub shape: u64,
     pub is_of_vectors: bool,
     pub is_of_wide_integers: bool,
-
+    pub is_of_bytes: bool,
     /// The whole offset, of which the candidate is a term.
     pub offset: Size<'a>,
 }

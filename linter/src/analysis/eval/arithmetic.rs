@@ -72,6 +72,10 @@ impl<'a> Evaluator<'_, 'a> {
             let second = self.eval(right);
             return match op {
                 Eq | Ne | Lt | Le | Gt | Ge | In => self.compare(node, op, first, second),
+                BinaryOp::Sub if let Some(divisor) = self.divisor_in(right, &first) => {
+                    self.absorb_operands(node);
+                    self.arithmetic(node, BinaryOp::Rem, first, divisor)
+                }
                 _ => self.arithmetic(node, op, first, second),
             };
         }
@@ -87,6 +91,19 @@ impl<'a> Evaluator<'_, 'a> {
         };
         let is_choice = self.dialect.is_dynamic && op == Or && !matches!(first.form, Form::Truth);
         if is_choice { self.query.join(first, second) } else { Value::of(Form::Truth) }
+    }
+
+    /// The `d` of `whole / d * d`, which leaves a remainder when it is taken from `whole`.
+    fn divisor_in(&self, product: NodeId, whole: &Value<'a>) -> Option<Value<'a>> {
+        let Kind::Binary { op: BinaryOp::Mul, left, right } = *self.body.kind(product) else {
+            return None;
+        };
+        let divides = |(quotient, divisor): &(Value, Value)| {
+            quotient.identity == identify((BinaryOp::Div as u8, whole.identity, divisor.identity))
+        };
+        let (left, right) = (self.value(left), self.value(right));
+        let (_, divisor) = [(left, right), (right, left)].into_iter().find(divides)?;
+        (whole.identity != 0 && divisor.identity != 0).then_some(divisor)
     }
 
     pub(super) fn arithmetic(
@@ -145,6 +162,9 @@ impl<'a> Evaluator<'_, 'a> {
         if op == BinaryOp::MatMul {
             self.note_autocast(node, [left, right]);
         }
+        if op == Shr && right.range.constant() == Some(32) && left.identity != 0 {
+            self.notes.halved.insert(left.identity);
+        }
         self.note_mixing(node, op, &left, &right);
         self.follow_operands(node, op, [left, right], &mut result);
         if op == Sub && typed.width.is_some_and(Width::is_unsigned) && exact.low < 0 {
@@ -157,6 +177,8 @@ impl<'a> Evaluator<'_, 'a> {
         let has_product =
             || result.tracks().any(|track| matches!(track.step, Step::Product | Step::Sum));
         let step = match op {
+            // A mask keeps a number or clears it.
+            Mul if [left, right].iter().any(|it| matches!(it.form, Form::Truth)) => return result,
             // NumPy's int64 is the only 64-bit type that two counts of a dataset are multiplied in.
             Mul | Shl if width.is_narrow() || typed.library == Some(Library::NumPy) => {
                 Step::Product

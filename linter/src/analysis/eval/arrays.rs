@@ -11,6 +11,7 @@ use crate::ir::{Kind, NodeId};
 use crate::library::arrays::{self, Operation};
 use crate::library::calls::Serializer;
 use crate::library::numbers;
+use crate::library::words::mentions;
 
 impl<'a> Evaluator<'_, 'a> {
     pub(super) fn call_array(&mut self, call: &Call<'a>) -> Option<Value<'a>> {
@@ -203,7 +204,10 @@ impl<'a> Evaluator<'_, 'a> {
                 self.accumulate(call.node, first, amount.value, first)
             }
             Operation::Size => {
-                let count = self.measure(Measure::Elements, &first);
+                // A shape has an entry for each axis.
+                let is_shape = mentions(first.name, "shape");
+                let count =
+                    self.measure(if is_shape { Measure::Few } else { Measure::Elements }, &first);
                 match dtype {
                     None if library != Some(Library::TensorFlow) => return Some(count),
                     None => self.in_default(call.node, Library::TensorFlow, Width::I32, count),

@@ -223,7 +223,7 @@ impl<'a> Evaluator<'_, 'a> {
         let is_jitted = self.dialect.is_dynamic && self.is_device;
         if is_jitted && is_compile_time {
             declared = Value::plain();
-        } else if is_jitted && self.depth == 0 && declared.width.is_none() {
+        } else if is_jitted && self.depth == 0 && declared.core().width.is_none() {
             // Triton passes an integer as int32 whenever it fits. A helper takes what it is given.
             let doubt = (!self.is_launched).then_some(Doubt::Operand);
             declared = Value { doubt, ..self.device_integer(param.span) }.unbounded();
@@ -285,7 +285,9 @@ impl<'a> Evaluator<'_, 'a> {
             }
             .with_axes(false);
         }
-        let mut value = if given.library.is_some() || !given.axes.is_empty() {
+        let mut value = if matches!(declared.form, Form::Pointer(_)) {
+            Value { axes: given.axes, ..declared }
+        } else if given.library.is_some() || !given.axes.is_empty() {
             let element = Value {
                 width: given.width,
                 doubt: given.doubt,

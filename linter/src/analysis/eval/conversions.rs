@@ -58,6 +58,10 @@ impl<'a> Evaluator<'_, 'a> {
         self.infer_narrow_product(&value, &target);
         match target.is_scalar() || !self.dialect.has_pointer_arithmetic {
             true => self.convert(node, value, target),
+            // What is read through `(Header*)raw_bytes` is no number of bytes.
+            false if !self.is_device && value.core().width.is_some_and(|it| it.bits() == 8) => {
+                Value { name: "", ..self.pass_quietly(value, target) }
+            }
             false => self.pass_quietly(value, target),
         }
     }

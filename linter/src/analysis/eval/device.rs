@@ -258,9 +258,18 @@ impl<'a> Evaluator<'_, 'a> {
         }
         let tensor = if pointer.trail.base.is_empty() { pointer.name } else { pointer.trail.base };
         let is_of_vectors = pointer.inner().is_some_and(|it| it.trail.is_vector);
+        // The 8 bits that one caller gives a template are those of an element.
+        let is_byte = |held: &Value| {
+            let is_own = |it: &Decision| {
+                std::ptr::eq(it.file, self.file)
+                    && self.function.is_some_and(|own| own.span.contains(it.span))
+            };
+            held.width.is_some_and(|it| it.bits() == 8) && held.decided.is_some_and(is_own)
+        };
         let address = Address {
             tensor,
             is_of_vectors,
+            is_of_bytes: pointer.inner().is_some_and(is_byte),
             is_of_wide_integers: pointer
                 .inner()
                 .and_then(|it| it.width)

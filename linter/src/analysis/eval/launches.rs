@@ -27,7 +27,12 @@ impl<'a> Evaluator<'_, 'a> {
 
     /// Its decision is where it is written. A grid's own limit comes before that of its type.
     pub(super) fn grid_extent(&self, node: NodeId, extent: Value<'a>) -> Value<'a> {
-        let (file, span) = (self.file, self.body.span(node));
+        let written = if let Kind::Assign { op: None, value, .. } = *self.body.kind(node) {
+            value
+        } else {
+            node
+        };
+        let (file, span) = (self.file, self.body.span(written));
         let decided = self.query.alloc(Decision {
             file,
             span,
@@ -77,19 +82,24 @@ impl<'a> Evaluator<'_, 'a> {
     }
 
     fn written_extent(&self, grid: &Value<'a>, axis: usize) -> Option<&'a Decision<'a>> {
-        let written =
-            if let Form::Grid(axes) = grid.form { axes[axis].decided } else { grid.decided }?;
-        let part = self.body.nodes().find_map(|(_, node)| match &node.kind {
-            Kind::Tuple(parts)
-                if node.span == written.span && std::ptr::eq(written.file, self.file) =>
-            {
-                parts.get(axis)
-            }
-            _ => None,
-        });
-        Some(part.map_or(written, |part| {
-            self.query.alloc(Decision { span: self.body.span(*part), ..*written })
-        }))
+        if let Form::Grid(axes) = grid.form {
+            return axes[axis].decided;
+        }
+        let written = grid.decided?;
+        // The grid may come from a function of its own.
+        let functions =
+            written.file.module.functions.iter().filter(|it| it.span.contains(written.span));
+        let own = Some(self.body).filter(|_| std::ptr::eq(written.file, self.file));
+        let part =
+            own.into_iter().chain(functions.filter_map(|it| it.body.as_ref())).find_map(|body| {
+                body.nodes().find_map(|(_, node)| match &node.kind {
+                    Kind::Tuple(parts) if node.span == written.span => {
+                        Some(body.span(*parts.get(axis)?))
+                    }
+                    _ => None,
+                })
+            });
+        Some(self.query.alloc(Decision { span: part?, ..*written }))
     }
 
     /// `kernel<<<grid, block>>>(...)`.

@@ -403,11 +403,9 @@ impl<'q, 'a> Evaluator<'q, 'a> {
             Kind::Tuple(parts) => {
                 let parts: Vec<_> = parts.iter().map(|part| self.eval(*part)).collect();
                 // It may be a grid, whose extents are reported where they are written.
-                let decided = self
-                    .dialect
-                    .is_dynamic
-                    .then(|| self.written_dtype(body.span(node), None))
-                    .flatten();
+                let may_be_grid = self.dialect.is_dynamic || parts.len() == 3;
+                let decided =
+                    may_be_grid.then(|| self.written_dtype(body.span(node), None)).flatten();
                 let tuple = Value { decided, ..Value::of(Form::Tuple(query.alloc_all(&parts))) };
                 parts.iter().fold(tuple, |tuple, part| query.holding(tuple, part))
             }

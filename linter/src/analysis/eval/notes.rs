@@ -29,6 +29,8 @@ pub(crate) struct Notes<'a> {
     /// Where the functions of the checked file start that were followed from a call.
     pub followed: FxHashSet<u32>,
 
+    /// The identities of the 64-bit numbers whose upper half it takes.
+    pub halved: FxHashSet<u64>,
     /// It has widened an index in order to multiply it.
     pub widens_an_index: bool,
     /// The sizes of its parameters on entry.

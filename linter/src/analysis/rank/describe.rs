@@ -2,18 +2,18 @@
 
 use rustc_hash::FxHashSet;
 
-use super::activations::HIDDEN_WORDS;
-use super::estimate::Factor;
 use super::evidence::Sign;
+use super::examples::example;
 use super::priors::Reading;
+use super::quotes::quote;
 use super::{Site, Verdict};
-use crate::analysis::candidates::{Candidate, Step};
-use crate::analysis::hazard::{Evidence, Hazard, HazardKind};
-use crate::analysis::{Facts, Meaning, fixes, grouped};
-use crate::domain::Measure;
-use crate::domain::measure::{Basis, Extent};
-use crate::library::vocabulary::Wording;
-use crate::library::words::mentions;
+use crate::analysis::candidates::{Address, Candidate, Sinks, Step};
+use crate::analysis::hazard::{Evidence, Hazard, HazardKind, Term};
+use crate::analysis::{Facts, Meaning, fixes};
+use crate::domain::measure::Basis;
+use crate::domain::size::Size;
+use crate::domain::{Library, Measure};
+use crate::ir::{Body, Kind, NodeId};
 use crate::report::{Confidence, Place};
 
 impl Site<'_> {
@@ -43,12 +43,12 @@ impl<'a> Facts<'a> {
         let peers = self.spread(peers);
         let lesser = lesser.into_iter().filter(|it| !it.is_tile_coordinate()).collect();
         let further = peers[1..].iter().copied().chain(self.spread(lesser));
-        let measure =
-            verdict.measure().filter(|it| candidate.is_device || is_evident(*it, verdict));
+        let measure = self.sizer_for_names().unit(verdict);
         let mut storage =
             self.storage(candidate.width(), candidate.result.library, candidate.result.decided);
         let remedy = fixes::remedy(self, kind, &peers, group);
         storage.widening = remedy.of_storage(candidate.step);
+        let expression = quote(verdict, self.query.text).unwrap_or_default();
         Some(Hazard {
             kind,
             step: candidate.step,
@@ -65,11 +65,12 @@ impl<'a> Facts<'a> {
             storage,
             unit: measure.map_or("", Measure::noun),
             size: self.sizer_for_names().formula_of(verdict),
-            example: example(verdict).filter(|_| {
-                candidate.step != Step::Total
-                    || candidate.is_device
-                    || verdict.has(Sign::BreaksAsGiven)
-            }),
+            example: example(verdict, &expression),
+            expression,
+            term: self.term(verdict),
+            is_into_bytes: self.main_address(verdict).is_some_and(|it| it.is_of_bytes),
+            is_made_signed: candidate.result.width.is_some_and(|it| it != candidate.width()),
+            needs_numpy_2: candidate.step == Step::Total && starts_as_python_int(candidate),
             constant: candidate.exact.constant(),
             evidence: lead.evidence(),
             further: further.map(|site| (site.span, self.name_of(site).into())).collect(),
@@ -106,7 +107,9 @@ impl<'a> Facts<'a> {
                 .is_some_and(|it| Some(it.measure) == site.verdict.measure())
         };
         match (site.kind(), candidate.step) {
-            (HazardKind::KernelOffset, _) => uses.addresses.first().map_or("", |it| it.tensor),
+            (HazardKind::KernelOffset, _) => {
+                self.main_address(&site.verdict).map_or("", |it| it.tensor)
+            }
             (_, Step::Total | Step::Declaration) => candidate.result.name,
             (_, Step::Product | Step::Sum) => uses.names[0],
             _ => {
@@ -115,45 +118,49 @@ impl<'a> Facts<'a> {
         }
     }
 
+    /// The first that it reaches whole. `labels[i / classes]` goes less far than `i` does.
+    fn main_address(&self, verdict: &Verdict<'a>) -> Option<&'a Address<'a>> {
+        let (uses, own) = (verdict.candidate.uses(), self.own_reach(verdict));
+        let reach = |it: &Address<'a>| self.reach(it.offset);
+        let is_whole = |it: &&Address<'a>| !uses.sinks.has(Sinks::DIVIDED) || reach(it) == own;
+        let farthest =
+            || uses.addresses.iter().max_by(|one, other| reach(one).total_cmp(&reach(other)));
+        uses.addresses.iter().find(is_whole).or_else(farthest)
+    }
+
+    fn term(&self, verdict: &Verdict<'a>) -> Term {
+        let sinks = verdict.candidate.uses().sinks;
+        let goes_further = || {
+            let address = self.main_address(verdict);
+            address.is_none_or(|it| self.reach(it.offset) > self.own_reach(verdict))
+        };
+        match () {
+            _ if verdict.has(Sign::CountsRows) => Term::Factor,
+            _ if sinks.has(Sinks::SCALED) && goes_further() => Term::Factor,
+            _ if sinks.has(Sinks::BESIDE_WIDE) => Term::Summand,
+            _ => Term::Whole,
+        }
+    }
+
+    fn own_reach(&self, verdict: &Verdict<'a>) -> f64 {
+        self.reach(self.query.own_size(&verdict.candidate.result))
+    }
+
+    fn reach(&self, size: Size<'a>) -> f64 {
+        self.sizer_for_names().estimate(size).usual()
+    }
+
     fn sizer_for_names(&self) -> super::Sizer<'_, 'a> {
         super::Sizer::new(&self.query, &[])
     }
 }
 
-/// Whether the host's code says what is counted, by where the value comes from or in so many words.
-fn is_evident(measure: Measure, verdict: &Verdict) -> bool {
-    let (estimate, candidate) = (&verdict.estimate, &verdict.candidate);
-    let says = |name: &str| {
-        let wording = Wording::of(name);
-        match measure {
-            Measure::Tokens | Measure::TokenId => wording.names_tokens(),
-            Measure::BatchTokens => mentions(name, "rows nrows"),
-            _ => wording.thing() == Some(measure),
-        }
-    };
-    let mut names = estimate
-        .dimensions()
-        .flat_map(|it| [it.name, it.of])
-        .chain(candidate.uses().names)
-        .chain([candidate.result.name]);
-    // `page_count` may be made from bytes, and is none.
-    let own = Wording::of(if candidate.step == Step::Total { candidate.result.name } else { "" });
-    match estimate.basis() {
-        Basis::Settings => true,
-        _ if measure == Measure::Bytes
-            && (estimate.is_divided() || own.counts_other_than_bytes()) =>
-        {
-            false
-        }
-        Basis::Origin => true,
-        Basis::Name
-            if matches!(measure, Measure::Bytes | Measure::InstanceId | Measure::Sequence) =>
-        {
-            true
-        }
-        _ if measure == Measure::ClassId || verdict.has(Sign::Lookup) => true,
-        basis => (basis == Basis::Name || verdict.has(Sign::Ids)) && names.any(says),
-    }
+/// Python's `sum` starts from an int too. Before NumPy 2, that made the total 64 bits wide.
+fn starts_as_python_int(total: &Candidate) -> bool {
+    let is_builtin = |(body, node): (&Body, NodeId)| matches!(body.kind(node), Kind::Call { callee, .. } if body.kind(*callee).path() == Some("sum"));
+    total.result.library == Some(Library::NumPy)
+        && (total.node.is_some_and(is_builtin)
+            || (total.operands[0].is_plain() && total.operands[1].has_axes != Some(true)))
 }
 
 /// Where the factors of an offset got their types or their values.
@@ -167,64 +174,4 @@ fn declarations(candidate: &Candidate) -> Vec<Place> {
     let mut places: Vec<_> = decided.map(|it| it.file.place(it.span)).collect();
     places.dedup();
     places
-}
-
-/// The model's dimensions keep their usual sizes for as long as the user's can reach the limit.
-/// One that breaks at the sizes that the user gave is told with those.
-fn example(verdict: &Verdict) -> Option<String> {
-    let (estimate, limit) = (&verdict.estimate, verdict.candidate.limit() as f64 + 1.0);
-    let is_as_given = verdict.has(Sign::BreaksAsGiven);
-    let mut factors: Vec<_> = estimate.dimensions().copied().collect();
-    let is_plain = !is_as_given && factors.len() == 1 && estimate.usual() == factors[0].usual;
-    factors.sort_by_key(|factor| std::cmp::Reverse((factor.measure.extent(), factor.usual as u64)));
-    let mut names: Vec<_> = factors.iter().map(|it| it.name).collect();
-    names.dedup();
-    // A shape that rests on a guess may be one that the code cannot have.
-    let is_vague = |it: &Factor| {
-        it.basis < Basis::Name
-            || it.measure == Measure::Tile
-            || Wording::of(it.name).is_packed()
-            || (it.measure.extent() == Extent::Whole && names.len() > 1)
-            || (it.measure == Measure::Hidden && !mentions(it.name, HIDDEN_WORDS))
-    };
-    // The two axes of scores grow together, and a vector holds several elements.
-    let has_twins = factors.windows(2).any(|it| it[0].measure == it[1].measure);
-    let is_known = !factors.iter().any(is_vague)
-        && !has_twins
-        && factors.len() <= 3
-        && !verdict.has_any(&[Sign::VectorPointer, Sign::CountsRows])
-        && estimate.coefficient == 1.0
-        && names.len() == factors.len()
-        && factors.len() == estimate.factors.len();
-    if !is_known && !is_as_given {
-        let names: Vec<_> = factors.iter().map(|it| format!("`{}`", it.name)).collect();
-        // Among more factors than two, one is often counted twice.
-        let is_told = matches!(factors[..], [one, other] if one.name != other.name)
-            && !estimate.is_divided()
-            && !verdict.has_any(&[Sign::CountsRows, Sign::InnerTerm, Sign::Near])
-            && factors.iter().all(|it| {
-                !it.name.is_empty() && !matches!(it.measure, Measure::Tile | Measure::Few)
-            });
-        return is_told.then(|| format!("once {} grows that far", names.join(" times ")));
-    }
-    let mut excess = if is_as_given { 1.0 } else { estimate.usual() / limit };
-    for factor in &mut factors {
-        let amount =
-            (factor.usual / excess).clamp(factor.usual.min(2.0), factor.utmost.max(2.0)).ceil();
-        (excess, factor.usual) = ((excess * amount / factor.usual).min(1.0), amount);
-    }
-    let term = |factor: &Factor| {
-        let (amount, noun) = (grouped(factor.usual as i128), factor.measure.noun());
-        let is_counted = factor.basis > Basis::Nothing && !matches!(noun, "" | "elements");
-        match factor.name {
-            name if !name.is_empty() && !factor.is_index => Some(format!("`{name}` = {amount}")),
-            _ if is_counted => Some(format!("{amount} {noun}")),
-            "" => Some(format!("{} = {amount}", factor.measure.key()?)),
-            name => Some(format!("`{name}` up to {amount}")),
-        }
-    };
-    let mut terms: Vec<_> = factors.iter().map(term).collect::<Option<_>>()?;
-    let last = terms.pop().filter(|_| !is_plain)?;
-    let and = if terms.is_empty() { "" } else { " and " };
-    Some(format!("as with {}{and}{last}", terms.join(", ")))
 }

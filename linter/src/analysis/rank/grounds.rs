@@ -68,7 +68,8 @@ impl<'a> Sizer<'_, 'a> {
                 // Two totals that are merged may be sums of anything.
                 let is_merged = step.name == verdict.candidate.result.name
                     && self.query.size(&step).origin() == Some(Origin::Field);
-                let is_count = name.is_count_of_something() || name.is_count_of(measure);
+                let is_count = name.is_count_of_something()
+                    || (name.is_count_of(measure) && !verdict.has(Cell));
                 if is_merged { is_count && !name.is_total() } else { is_count || name.is_total() }
             }
             // In C, a counter of few bits mostly wraps on purpose.

@@ -103,7 +103,10 @@ impl<'a> Facts<'a> {
             !is_declaration(site) || arithmetic < site.verdict.rank().confidence
         });
         sites.sort_by(|one, other| {
-            let key = |site: &Site| site.verdict.rank();
+            let key = |Site { verdict, .. }: &Site| {
+                let rank = verdict.rank();
+                (rank.confidence, !verdict.has(Sign::InnerTerm), rank.score)
+            };
             let reach =
                 |site: &Site| site.verdict.estimate.usual() / site.verdict.candidate.limit() as f64;
             key(other)

@@ -22,6 +22,7 @@ use crate::report::{Confidence, Place};
 /// Within this factor of the limit, a size is near it.
 pub(super) const NEAR: f64 = 64.0;
 
+const LOWER_HALF: &str = "it is the lower half of a number whose upper half is taken too";
 pub(super) const HOLDS_AS_GIVEN: &str = "it stays within its type at the sizes that you gave";
 
 #[derive(Clone)]
@@ -226,7 +227,9 @@ impl<'a> Sizer<'_, 'a> {
         verdict.add(Sign::Chosen, is_chosen(&verdict));
         verdict
             .add(Sign::Ungrounded, verdict.column() == Column::Host && !self.is_grounded(&verdict));
-        verdict.dismissal = self.dismissal(&verdict);
+        let is_half = candidate.step == Step::Narrowing
+            && notes.halved.contains(&candidate.operands[0].identity);
+        verdict.dismissal = is_half.then_some(LOWER_HALF).or_else(|| self.dismissal(&verdict));
         verdict
     }
 

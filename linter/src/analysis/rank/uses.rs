@@ -27,7 +27,9 @@ impl<'a> Sizer<'_, 'a> {
                 || (wording.is_weights() && !verdict.estimate.has(Experts) && !is_table)
         };
         let is_small = !addresses.is_empty() && addresses.iter().all(|it| is_small(it.tensor));
-        let own = verdict.estimate.usual();
+        // Like for like: the whole offset's rows are not fitted either.
+        let unfitted = self.estimate(self.query.own_size(&verdict.candidate.result));
+        let own = verdict.estimate.usual().max(unfitted.usual());
         let is_inner = !addresses.is_empty()
             && addresses.iter().all(|it| self.estimate(it.offset).usual() > own * NEAR);
         verdict.add(Sign::SmallTensor, is_small);

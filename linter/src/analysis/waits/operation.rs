@@ -362,3 +362,10 @@ pub(super) fn always_leaves(body: &Body, node: NodeId) -> bool {
         _ => false,
     }
 }
+
+/// Whether evaluating it moves a position on, as `argv[next++]` does.
+pub(super) fn advances(body: &Body, node: NodeId) -> bool {
+    body.any(node, &mut |part| {
+        matches!(body.kind(part), Kind::Index { index, .. } if matches!(body.kind(*index), Kind::Assign { .. }))
+    })
+}

@@ -60,7 +60,7 @@ pub(super) const THINGS: Table<Measure> = &[
     (
         "loss time ms us ns sec secs seconds millis micros nanos duration timestamp elapsed rate fraction frac mean \
          avg average prob probs score scores weight scale mask masks flag norm logits lr hash seed salt crc \
-         checksum digest rand random rng color colour pixel img image alpha dist distance code char ch",
+         checksum digest rand random rng color colour pixel img image alpha dist distance code char ch flops operations",
         Content,
     ),
 ];

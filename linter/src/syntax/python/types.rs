@@ -21,6 +21,10 @@ impl Lowering<'_> {
                 this.sole_member([&*it.left, &*it.right])
             }
             Expr::Subscript(it) => this.generic(it),
+            Expr::Call(it) if last_segment(&dotted_name(&it.func)?) == "pointer_type" => {
+                let held = this.annotation(it.arguments.args.first()?);
+                Some(Type { kind: TypeKind::Pointer(Box::new(held)), span })
+            }
             _ => Some(Type::named(&dotted_name(node)?, span)),
         });
         known.flatten().unwrap_or(Type { kind: TypeKind::Unknown, span })
