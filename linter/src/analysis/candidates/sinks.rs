@@ -79,6 +79,8 @@ impl Sinks {
 #[derive(Clone, Copy)]
 pub(crate) struct Address<'a> {
     pub tensor: &'a str,
+    /// The variable that points into it.
+    pub pointer: &'a str,
     /// What the tensor's extents are known by.
     pub shape: u64,
     pub is_of_vectors: bool,

@@ -268,6 +268,7 @@ impl<'a> Evaluator<'_, 'a> {
         };
         let address = Address {
             tensor,
+            pointer: pointer.name,
             is_of_vectors,
             is_of_bytes: pointer.inner().is_some_and(is_byte),
             is_of_wide_integers: pointer

@@ -14,6 +14,7 @@ use crate::domain::measure::Basis;
 use crate::domain::size::Size;
 use crate::domain::{Library, Measure};
 use crate::ir::{Body, Kind, NodeId};
+use crate::library::words::mentions;
 use crate::report::{Confidence, Place};
 
 impl Site<'_> {
@@ -48,7 +49,13 @@ impl<'a> Facts<'a> {
             self.storage(candidate.width(), candidate.result.library, candidate.result.decided);
         let remedy = fixes::remedy(self, kind, &peers, group);
         storage.widening = remedy.of_storage(candidate.step);
-        let expression = quote(verdict, self.query.text).unwrap_or_default();
+        // The start of a grid-stride loop stays small if the grid does, and its counter does not.
+        let is_counter = |it: &Site| {
+            let other = &it.verdict.candidate;
+            other.step == Step::Total && candidate.uses().names.contains(&other.result.name)
+        };
+        let is_start = candidate.is_device && group.iter().any(is_counter);
+        let expression = quote(verdict, self.query.text).filter(|_| !is_start).unwrap_or_default();
         Some(Hazard {
             kind,
             step: candidate.step,
@@ -108,7 +115,16 @@ impl<'a> Facts<'a> {
         };
         match (site.kind(), candidate.step) {
             (HazardKind::KernelOffset, _) => {
-                self.main_address(&site.verdict).map_or("", |it| it.tensor)
+                match self.main_address(&site.verdict) {
+                    // A table of addresses is not what its entries point into.
+                    Some(it)
+                        if mentions(it.tensor, "addresses pointers ptrs")
+                            && !it.pointer.is_empty() =>
+                    {
+                        it.pointer
+                    }
+                    address => address.map_or("", |it| it.tensor),
+                }
             }
             (_, Step::Total | Step::Declaration) => candidate.result.name,
             (_, Step::Product | Step::Sum) => uses.names[0],

@@ -172,6 +172,11 @@ impl<'a> Sizer<'_, 'a> {
             Step::Narrowing | Step::Blank if is_open && !width.is_float() && !is_far_reaching => {
                 "nothing says that it holds a large count"
             }
+            Step::Narrowing
+                if candidate.is_device && candidate.operands[0].is_plain() && !is_witness =>
+            {
+                "it gives a type to a number that is fixed when the kernel is compiled"
+            }
             Step::Narrowing if is_bit_pattern => "it is written as a pattern of bits",
             _ if verdict.has(Sign::Chosen) => return None,
             Step::Narrowing
