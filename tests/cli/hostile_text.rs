@@ -101,3 +101,20 @@ fn a_name_that_is_not_utf8_is_checked_and_fixed() {
     project.run("check --fix --unsafe-fixes").exits(0);
     project.run("check").exits(0).tells("Checked 1 file");
 }
+
+#[test]
+fn a_message_quotes_only_plain_code_and_on_one_line() {
+    let message = |product: &str| {
+        let code = format!("void* make(int num_samples, int dim) {{ return malloc({product}); }}");
+        let report = Scratch::with(&[("a.cpp", &code)]).run("check --output-format json").json();
+        report["findings"][0]["message"].as_str().unwrap().to_owned()
+    };
+    assert!(
+        message("num_samples\r\n\t* dim").starts_with("`num_samples * dim` is computed in int")
+    );
+    for remark in ["/* ` <b> */", "/* plain */", "// plain\n", "/* \x1b[2J */"] {
+        assert!(
+            message(&format!("num_samples {remark} * dim")).starts_with("sizes are multiplied")
+        );
+    }
+}
