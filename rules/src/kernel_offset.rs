@@ -57,7 +57,11 @@ fn message(offset: &Hazard) -> String {
     let role = match offset.cause() {
         Cause::Downcast if !has_pointer => "a 64-bit size or offset".into(),
         _ if !has_pointer => "a size or offset".into(),
-        Cause::Running => format!("a running offset into {tensor}"),
+        _ if offset.term == Term::Dividend => {
+            format!("an index that leads to an offset into {tensor}")
+        }
+        Cause::Running if offset.term == Term::Whole => format!("a running offset into {tensor}"),
+        Cause::Running => format!("a running part of an offset into {tensor}"),
         _ if offset.term != Term::Whole => format!("part of an offset into {tensor}"),
         Cause::Downcast => format!("a 64-bit offset into {tensor}"),
         Cause::FlatIndex => format!("a flat index into {tensor}"),
@@ -77,7 +81,7 @@ fn message(offset: &Hazard) -> String {
     let assumes_dtype = offset.shows("table-in-doubt").is_some();
     let condition = if assumes_dtype { " if the index is loaded from an int32 table" } else { "" };
     let unit = match () {
-        _ if !has_pointer || offset.term == Term::Factor => "",
+        _ if !has_pointer || matches!(offset.term, Term::Factor | Term::Dividend) => "",
         _ if offset.shows("vector-pointer").is_some() => " vectors",
         _ if offset.is_into_bytes => " bytes",
         // It measures bytes, and what the pointer steps by is out of sight.

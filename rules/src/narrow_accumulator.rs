@@ -36,7 +36,11 @@ fn report(total: &Hazard, language: Language) -> Finding {
     let breaks = breaking(total);
     if total.step != Step::Total {
         let of = if total.unit.is_empty() { "" } else { " of " };
-        return finding(total, format!("a running total{of}{} is put in {breaks}", total.unit))
+        let what = match total.expression.as_str() {
+            "" => format!("a total{of}{}", total.unit),
+            expression => format!("`{expression}`, a total{of}{},", total.unit),
+        };
+        return finding(total, format!("{what} is put in {breaks}"))
             .help(widening_help(total))
             .fix(fix(total, "code that expects the old type may notice"));
     }

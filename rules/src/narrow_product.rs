@@ -50,7 +50,7 @@ fn report(product: &Hazard) -> Finding {
         None if product.step == Step::Sum => {
             format!("a size is added to or rounded up in {breaks}")
         }
-        None => format!("sizes are multiplied in {breaks}"),
+        None => format!("this product is computed in {breaks}"),
     };
     let help = match is_platform_default {
         true => "pass `dtype=np.int64`".into(),

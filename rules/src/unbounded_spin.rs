@@ -31,7 +31,7 @@ fn finding(ranked: &Ranked<Spin>) -> Finding {
         _ if ranked.is_stale_retry() => format!("retries a compare-and-swap on {subject}"),
         _ if spin.is_worker => format!("polls {subject}, while it has nothing to do,"),
         Polling::Modify => format!("polls {subject} by read-modify-write"),
-        Polling::TryLock => format!("retries the lock on {subject}"),
+        Polling::TryLock => format!("retries {subject}"),
         Polling::Read | Polling::Call | Polling::Load | Polling::Transfer => {
             format!("waits on {subject}")
         }

@@ -113,8 +113,6 @@ fn a_message_quotes_only_plain_code_and_on_one_line() {
         message("num_samples\r\n\t* dim").starts_with("`num_samples * dim` is computed in int")
     );
     for remark in ["/* ` <b> */", "/* plain */", "// plain\n", "/* \x1b[2J */"] {
-        assert!(
-            message(&format!("num_samples {remark} * dim")).starts_with("sizes are multiplied")
-        );
+        assert!(message(&format!("num_samples {remark} * dim")).starts_with("this product is"));
     }
 }

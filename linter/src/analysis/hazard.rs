@@ -74,6 +74,8 @@ pub enum Term {
     Summand,
     /// It is multiplied further, so it counts no elements.
     Factor,
+    /// Only its quotient or its remainder reaches a pointer.
+    Dividend,
 }
 
 /// One item that speaks for or against a hazard.

@@ -170,11 +170,12 @@ const CPP_FUNCTIONS: Table<Behaviour> = &[
         AtomicAdd,
     ),
     (
-        "malloc calloc realloc aligned_alloc memcpy memmove memset mmap fseek fread pread cudaMalloc cudaMallocHost \
+        "malloc realloc aligned_alloc memcpy memmove memset mmap fseek pread cudaMalloc cudaMallocHost \
       cudaMallocManaged cudaMallocAsync cudaHostAlloc cudaMemcpy cudaMemcpyAsync cudaMemset cudaMemsetAsync hipMalloc \
       hipMemcpy hipMemcpyAsync hipMemset hipMemsetAsync",
         TakesBytes,
     ),
+    ("calloc fread", TakesLength),
     ("fwrite", WritesRaw),
     ("htonl htole32 htobe32", WritesIn(Width::U32)),
     ("htons htole16 htobe16", WritesIn(Width::Unsigned(16))),

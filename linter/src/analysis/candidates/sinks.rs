@@ -62,6 +62,8 @@ impl Sinks {
     pub const BESIDE_FREE_AXIS: Self = Self(1 << 28);
     /// It is an extent of a grid whose other one is clamped to the limit.
     pub const BESIDE_CLAMPED_AXIS: Self = Self(1 << 29);
+    /// It is cast in the arguments of a call that takes a sentence, as one that logs does.
+    pub const PRINTED: Self = Self(1 << 30);
     /// It is tested against a limit that 32 bits do not reach.
     pub const EXPECTS_MORE: Self = Self(1 << 22);
 

@@ -22,6 +22,7 @@ impl<'a> Evaluator<'_, 'a> {
                     self.note_wrap(node, WrapKind::Negation, value, [value; 2]);
                 }
                 let sentinel = value.range.constant().filter(|number| matches!(number, 1 | 100));
+                let sentinel = sentinel.filter(|_| value.name != FLOAT_LITERAL);
                 value.trail.sentinel = sentinel.map(|number| -(number as i8));
                 Value { range: value.range.negated(), identity, definition: None, ..value }
             }
@@ -162,8 +163,8 @@ impl<'a> Evaluator<'_, 'a> {
         if op == BinaryOp::MatMul {
             self.note_autocast(node, [left, right]);
         }
-        if op == Shr && right.range.constant() == Some(32) && left.identity != 0 {
-            self.notes.halved.insert(left.identity);
+        if let Some(bits) = right.range.constant().filter(|_| op == Shr && left.identity != 0) {
+            self.notes.shifted.insert((left.identity, bits));
         }
         self.note_mixing(node, op, &left, &right);
         self.follow_operands(node, op, [left, right], &mut result);
@@ -222,13 +223,17 @@ impl<'a> Evaluator<'_, 'a> {
             (Form::Truth, Form::Truth) => Value { library: left.library, ..Value::of(Form::Truth) },
             (Form::Text(_), _) if op == BinaryOp::Rem => left,
             (Form::Text(_), _) => Value::of(Form::Text("")),
+            // A stream's.
+            (_, Form::Text(_)) if op == BinaryOp::Shl => right,
             (Form::Sequence(_), _) | (_, Form::Sequence(_)) if op == BinaryOp::Add => {
                 Value { axes: &[], ..self.query.join(left, right) }
             }
             (Form::Sequence(_), _) => {
                 Value { axes: self.query.alloc_all(&[self.query.size(&right)]), ..left }
             }
-            (Form::Tuple(_) | Form::Extents(_) | Form::Dtype, _) => Value::unknown(),
+            (Form::Tuple(_) | Form::Extents(_) | Form::Dtype, _) | (_, Form::Dtype) => {
+                Value::unknown()
+            }
             _ => return None,
         })
     }

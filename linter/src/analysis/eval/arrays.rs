@@ -225,7 +225,10 @@ impl<'a> Evaluator<'_, 'a> {
                 Value { library, size: Some(self.some_of(&first)), ..Value::unknown() }
             }
             Operation::ToNumPy => Value { library: Some(Library::NumPy), ..first },
-            Operation::Info => return Some(Value { form: Form::Dtype, ..first }),
+            Operation::Info => {
+                let dtype = self.spelled_dtype(self.body.span(call.node), first).unwrap_or(first);
+                return Some(Value { form: Form::Dtype, ..dtype });
+            }
             Operation::Lookup => Value { library, ..Value::unknown() },
         };
         result.form = if matches!(result.form, Form::Truth | Form::Pending(_)) {

@@ -11,7 +11,7 @@ use crate::analysis::types::Context;
 use crate::analysis::value::{DecidedBy, Form, Value};
 use crate::domain::size::{Origin, Shape};
 use crate::domain::{Measure, Width};
-use crate::ir::{Body, Function, Macro, NodeId, Record};
+use crate::ir::{Body, Function, Kind, Macro, NodeId, Record};
 
 /// The largest bodies that are followed, in nodes.
 pub(crate) const HELPER_NODES: usize = 150;
@@ -193,14 +193,17 @@ impl<'a> Evaluator<'_, 'a> {
             || arguments
                 .values()
                 .any(|value| value.size.is_some() || !value.trail.unsigned.is_empty());
-        match is_wanted.then(|| self.follow(call.node, callee, Some(&arguments))).flatten() {
-            Some(returned)
-                if self.dialect.is_dynamic || returned.is_typed() || !declared.is_typed() =>
-            {
-                returned
-            }
-            _ => declared,
-        }
+        let result =
+            match is_wanted.then(|| self.follow(call.node, callee, Some(&arguments))).flatten() {
+                Some(returned)
+                    if self.dialect.is_dynamic || returned.is_typed() || !declared.is_typed() =>
+                {
+                    returned
+                }
+                _ => declared,
+            };
+        let is_fresh = result.is_narrow() && !result.is_constant() && moves_a_field(item);
+        if is_fresh { Value { identity: self.identity(call.node), ..result } } else { result }
     }
 
     /// Evaluates a callee as it runs from here, if it is small enough, and returns its result.
@@ -327,6 +330,15 @@ impl<'a> Evaluator<'_, 'a> {
         }
         instance
     }
+}
+
+/// A short reader that steps its cursor gives another number on each call.
+fn moves_a_field(function: &Function) -> bool {
+    function.body.as_ref().filter(|body| body.len() <= HELPER_NODES).is_some_and(|body| {
+        body.nodes().any(|(_, node)| {
+            matches!(node.kind, Kind::Assign { op: Some(_), target, .. } if matches!(body.kind(target), Kind::Field { .. }))
+        })
+    })
 }
 
 /// Whether a C++ function can be called with so many arguments.

@@ -2,7 +2,7 @@
 
 use super::Evaluator;
 use super::notes::Check;
-use crate::analysis::candidates::{Sinks, Step};
+use crate::analysis::candidates::{Candidate, Sinks, Step};
 use crate::analysis::value::{DecidedBy, Form, Value, identify};
 use crate::domain::size::Origin;
 use crate::domain::{Range, Width};
@@ -69,6 +69,7 @@ impl<'a> Evaluator<'_, 'a> {
             ),
         };
         self.add_operands(&mut call, args, behaviour.is_some_and(Behaviour::runs_closures));
+        self.note_printed(&call);
         let result = self.dispatch(&call, behaviour);
         let mut result = self.follow_unsigned(&call, result);
         if result.identity == 0 && !calls::advances(call.name) {
@@ -154,6 +155,20 @@ impl<'a> Evaluator<'_, 'a> {
                 }),
             }
         }
+    }
+
+    fn note_printed(&self, call: &Call<'a>) {
+        let is_sentence = |it: &&Operand| matches!(self.body.kind(it.node), Kind::Str(text) if text.contains(' '));
+        let Some(sentence) = call.operands.iter().find(is_sentence) else { return };
+        let is_after = |it: &&Candidate| {
+            it.node.is_some_and(|(body, node)| {
+                std::ptr::eq(body, self.body) && sentence.node < node && node < call.node
+            })
+        };
+        let casts = self.notes.candidates.iter().rev().take_while(is_after);
+        casts
+            .filter(|it| it.step == Step::Narrowing && it.result.library.is_none())
+            .for_each(|it| it.track.sink(Sinks::PRINTED));
     }
 
     fn is_imported(&self, node: NodeId) -> bool {

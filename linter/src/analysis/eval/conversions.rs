@@ -286,7 +286,9 @@ impl<'a> Evaluator<'_, 'a> {
     fn note_holder(&self, value: &Value<'a>, declared: &Value<'a>) {
         let Some(decided) = declared.decided.filter(|_| declared.is_narrow()) else { return };
         for track in value.tracks() {
-            if declared.width == Some(Width::I32) && declared.doubt.is_none() {
+            // What has been widened on the way is not held as it was made.
+            let is_as_made = !track.uses.get().sinks.has(Sinks::WIDENING);
+            if declared.width == Some(Width::I32) && declared.doubt.is_none() && is_as_made {
                 track.sink(Sinks::SIGNED);
             }
             track.note(|uses| {
@@ -301,8 +303,10 @@ impl<'a> Evaluator<'_, 'a> {
 
     fn note_sentinel(&mut self, node: NodeId, from: &Value<'a>, to: &Value<'a>) {
         let is_unsigned = |value: &Value| value.width.is_some_and(Width::is_unsigned);
-        if let Some(sentinel) =
-            from.trail.sentinel.filter(|_| is_unsigned(to) && !is_unsigned(from))
+        if let Some(sentinel) = from
+            .trail
+            .sentinel
+            .filter(|_| is_unsigned(to) && !is_unsigned(from) && from.range.low < 0)
         {
             self.note_wrap(node, WrapKind::Sentinel(sentinel), *to, [*from; 2]);
         }

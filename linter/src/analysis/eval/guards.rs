@@ -128,8 +128,15 @@ impl<'a> Evaluator<'_, 'a> {
                 (BinaryOp::Ge, true) | (BinaryOp::Lt, false) => self.order(right, left, false),
                 (BinaryOp::Eq, true) | (BinaryOp::Ne, false) => {
                     for (one, other) in [(left, right), (right, left)] {
+                        // `next_word(reader)` gives another number each time.
+                        let may_vary = matches!(self.body.kind(one), Kind::Call { callee, args }
+                            if !args.is_empty() && self.body.kind(*callee).path().is_some_and(|it| it != "len"));
                         let (one, other) = (self.value(one), self.value(other));
-                        if !one.is_constant() && other.is_scalar() && other.range != Range::ANY {
+                        if !may_vary
+                            && !one.is_constant()
+                            && other.is_scalar()
+                            && other.range != Range::ANY
+                        {
                             self.bound(one.identity, other.range, None);
                         }
                         if other.range.constant() != Some(0) {

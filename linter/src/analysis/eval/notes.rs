@@ -29,8 +29,8 @@ pub(crate) struct Notes<'a> {
     /// Where the functions of the checked file start that were followed from a call.
     pub followed: FxHashSet<u32>,
 
-    /// The identities of the 64-bit numbers whose upper half it takes.
-    pub halved: FxHashSet<u64>,
+    /// The identities of the numbers that it shifts down, each with the bits that this drops.
+    pub shifted: FxHashSet<(u64, i128)>,
     /// It has widened an index in order to multiply it.
     pub widens_an_index: bool,
     /// The sizes of its parameters on entry.

@@ -7,7 +7,7 @@ use super::examples::example;
 use super::priors::Reading;
 use super::quotes::quote;
 use super::{Site, Verdict};
-use crate::analysis::candidates::{Address, Candidate, Sinks, Step};
+use crate::analysis::candidates::{Address, Candidate, Sinks, Step, Uses};
 use crate::analysis::hazard::{Evidence, Hazard, HazardKind, Term};
 use crate::analysis::{Facts, Meaning, fixes};
 use crate::domain::measure::Basis;
@@ -44,7 +44,6 @@ impl<'a> Facts<'a> {
         let peers = self.spread(peers);
         let lesser = lesser.into_iter().filter(|it| !it.is_tile_coordinate()).collect();
         let further = peers[1..].iter().copied().chain(self.spread(lesser));
-        let measure = self.sizer_for_names().unit(verdict);
         let mut storage =
             self.storage(candidate.width(), candidate.result.library, candidate.result.decided);
         let remedy = fixes::remedy(self, kind, &peers, group);
@@ -70,7 +69,7 @@ impl<'a> Facts<'a> {
                 .unwrap_or("")
                 .into(),
             storage,
-            unit: measure.map_or("", Measure::noun),
+            unit: self.sizer_for_names().unit(verdict),
             size: self.sizer_for_names().formula_of(verdict),
             example: example(verdict, &expression),
             expression,
@@ -113,12 +112,14 @@ impl<'a> Facts<'a> {
                 .guess(name, Reading::Count)
                 .is_some_and(|it| Some(it.measure) == site.verdict.measure())
         };
+        let is_table = |name| mentions(name, "addresses pointers ptrs");
         match (site.kind(), candidate.step) {
             (HazardKind::KernelOffset, _) => {
                 match self.main_address(&site.verdict) {
                     // A table of addresses is not what its entries point into.
                     Some(it)
-                        if mentions(it.tensor, "addresses pointers ptrs")
+                        if is_table(it.tensor)
+                            && !is_table(it.pointer)
                             && !it.pointer.is_empty() =>
                     {
                         it.pointer
@@ -145,12 +146,14 @@ impl<'a> Facts<'a> {
     }
 
     fn term(&self, verdict: &Verdict<'a>) -> Term {
-        let sinks = verdict.candidate.uses().sinks;
+        let Uses { sinks, addresses, .. } = verdict.candidate.uses();
+        let is_whole = |it: &Address<'a>| self.reach(it.offset) == self.own_reach(verdict);
         let goes_further = || {
             let address = self.main_address(verdict);
             address.is_none_or(|it| self.reach(it.offset) > self.own_reach(verdict))
         };
         match () {
+            _ if sinks.has(Sinks::DIVIDED) && !addresses.iter().any(is_whole) => Term::Dividend,
             _ if verdict.has(Sign::CountsRows) => Term::Factor,
             _ if sinks.has(Sinks::SCALED) && goes_further() => Term::Factor,
             _ if sinks.has(Sinks::BESIDE_WIDE) => Term::Summand,

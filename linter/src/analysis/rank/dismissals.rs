@@ -25,6 +25,9 @@ const SINKS: Sinks = Sinks::ADDRESS
     .and(Sinks::EQUALITY)
     .and(Sinks::STATE);
 
+/// A vocabulary may be odd, and is no larger.
+const LARGEST_ODD_SIZE: i128 = 1 << 20;
+
 impl<'a> Sizer<'_, 'a> {
     pub(super) fn dismissal(&self, verdict: &Verdict<'a>) -> Option<&'static str> {
         let Verdict { candidate, estimate, .. } = verdict;
@@ -87,11 +90,20 @@ impl<'a> Sizer<'_, 'a> {
             self.query.text.get(candidate.span.range()).filter(|_| candidate.file.is_checked());
         let is_bit_pattern = candidate.exact.constant().is_some_and(|it| {
             let is_all_ones = it == (1 << width.bits()) - 1;
-            is_all_ones
-                || (written.is_some_and(|it| it.starts_with("0x")) && it >> width.bits() == 0)
+            let is_hex = written.is_some_and(|text| {
+                text.split(|it: char| !it.is_alphanumeric()).any(|word| word.starts_with("0x"))
+            });
+            is_all_ones || (is_hex && it >> width.bits() == 0)
         });
         let is_untyped =
             candidate.operands[0].width.is_none() && candidate.operands[0].library.is_none();
+        let is_foreign_constant = self.query.dialect.converts_implicitly
+            && verdict.has(Sign::Implicit)
+            && !candidate.operands[0].name.contains(char::is_lowercase)
+            && candidate.operands[0].name.contains('_');
+        let has_factor = |test: fn(i128) -> bool| {
+            candidate.operands.iter().any(|it| it.range.constant().is_some_and(test))
+        };
         let lends_integers = || {
             let written =
                 candidate.result.decided.and_then(|it| self.query.text.get(it.span.range()));
@@ -178,6 +190,17 @@ impl<'a> Sizer<'_, 'a> {
                 "it gives a type to a number that is fixed when the kernel is compiled"
             }
             Step::Narrowing if is_bit_pattern => "it is written as a pattern of bits",
+            Step::Product
+                if is_bit_pattern
+                    && !is_position
+                    && !sinks.has(Sinks::WIDENING)
+                    && written.is_some_and(|it| it.contains("<<")) =>
+            {
+                "it is a mask"
+            }
+            Step::Narrowing if is_untyped && is_foreign_constant => {
+                "it is a constant of a header that is out of sight"
+            }
             _ if verdict.has(Sign::Chosen) => return None,
             Step::Narrowing
                 if verdict.has(Sign::Implicit)
@@ -205,6 +228,14 @@ impl<'a> Sizer<'_, 'a> {
                     && !estimate.marks.has_size_name =>
             {
                 "nothing says that it holds a large count"
+            }
+            Step::Product
+                if width.is_unsigned() && has_factor(|it| it > LARGEST_ODD_SIZE && it % 2 == 1) =>
+            {
+                "a large odd factor mixes bits, as in a hash"
+            }
+            Step::Product if has_factor(|it| it < -1) && !is_position => {
+                "no size has a negative factor"
             }
             Step::Product if width.is_wide() && !verdict.has(Sign::Passes) => {
                 "64 bits hold any plausible product of its factors"

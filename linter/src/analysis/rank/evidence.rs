@@ -128,6 +128,7 @@ signs! {
     HeadStride "head-stride" [0, -22, 0] "it steps from head to head, which spans one sequence at most";
     Templated "templated" [0, 0, 0] "its type is a parameter, which a caller may make 64 bits wide";
     Sampling "sampling" [0, -21, 0] "its function or file is named for sampling, which has one row for each sequence";
+    Printed "printed" [0, 0, 0] "it is narrowed only for a log or an error's text";
     Chosen "chosen-dtype" [0, 0, 0] "a narrow dtype is written for an array whose content may grow";
     LargeCaller "large-caller" [0, 0, 0] "this caller makes it large";
     Renamed "large-by-its-new-name" [-12, 0, 0] "only the name that it is given says that it is large";
@@ -167,6 +168,7 @@ pub(super) const DOUBTS: &[Sign] = {
     use Sign::*;
     &[
         Ungrounded,
+        Printed,
         Templated,
         CountsRows,
         Regions,

@@ -31,7 +31,10 @@ fn breaking_shape(verdict: &Verdict, factors: &[Factor]) -> Option<String> {
         it.basis < Basis::Name
             || Wording::of(it.name).is_packed()
             || (it.measure == Measure::Hidden && !mentions(it.name, HIDDEN_WORDS))
-            || matches!(it.measure, Measure::Tile | Measure::ItemSize | Measure::Few)
+            || matches!(
+                it.measure,
+                Measure::Tile | Measure::ItemSize | Measure::Few | Measure::Channels
+            )
     };
     let is_models = |it: &Factor| it.measure.extent() == Extent::Model && !it.is_index;
     let is_known = lead.measure.extent() == Extent::User

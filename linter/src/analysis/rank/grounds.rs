@@ -39,8 +39,10 @@ impl<'a> Sizer<'_, 'a> {
             _ if verdict.has(Measured) => true,
             Step::Product => is_whole_product(verdict, lead),
             Step::Declaration | Step::Blank => {
-                let is_of_all =
-                    verdict.has_any(&[Position, FileSize]) || estimate.marks.is_named_total;
+                let is_in_image = mentions(candidate.result.name, "left right top bottom x y");
+                let is_of_all = (verdict.has(Position) && !is_in_image)
+                    || verdict.has(FileSize)
+                    || estimate.marks.is_named_total;
                 (verdict.has(Stored) && is_of_all && !verdict.has(RunCount))
                     || is_signed_field(verdict)
             }
@@ -61,6 +63,13 @@ impl<'a> Sizer<'_, 'a> {
                 || each.dimensions().any(|it| it.basis == Basis::Origin && it.measure == Bytes)
         };
         match measure {
+            // Bytes of data are added up as a checksum.
+            Bytes
+                if verdict.candidate.width().bits() == 8
+                    || step.width.is_some_and(|it| it.bits() == 8) =>
+            {
+                false
+            }
             _ if verdict.has_any(&[RunCount, FileSize]) => true,
             // A kernel's tallies are those of one launch.
             _ if verdict.candidate.is_device => false,

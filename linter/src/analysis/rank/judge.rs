@@ -228,7 +228,9 @@ impl<'a> Sizer<'_, 'a> {
         verdict
             .add(Sign::Ungrounded, verdict.column() == Column::Host && !self.is_grounded(&verdict));
         let is_half = candidate.step == Step::Narrowing
-            && notes.halved.contains(&candidate.operands[0].identity);
+            && notes
+                .shifted
+                .contains(&(candidate.operands[0].identity, candidate.width().bits().into()));
         verdict.dismissal = is_half.then_some(LOWER_HALF).or_else(|| self.dismissal(&verdict));
         verdict
     }

@@ -174,6 +174,7 @@ pub(super) fn weigh_uses<'a>(verdict: &mut Verdict<'a>, notes: &Notes<'a>) {
         candidate.width() == Width::U32 && !matches!(candidate.step, Step::Grid(_)),
     );
     verdict.add(Sign::Launched, has(Sinks::LAUNCH) && !candidate.concerns_a_kernel());
+    verdict.add(Sign::Printed, has(Sinks::PRINTED));
     verdict.add(Sign::ArrowOffsets, has(Sinks::OFFSETS));
 
     verdict.add(Sign::ReadBack, candidate.step == Step::Read);

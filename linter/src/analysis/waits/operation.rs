@@ -3,7 +3,9 @@
 use super::Frame;
 use crate::Language;
 use crate::ir::{Arg, BinaryOp, Body, Kind, NodeId, UnaryOp};
-use crate::library::waits::{self, Effect, Exchange, Failure, NO_WAIT_WORDS, POLLER_WORDS, Pause};
+use crate::library::waits::{
+    self, Effect, Exchange, Failure, LOCK_WORDS, NO_WAIT_WORDS, POLLER_WORDS, Pause,
+};
 use crate::library::words::{last_segment, mentions};
 
 /// Python's modules whose functions are written like methods.
@@ -157,7 +159,12 @@ impl<'a> Operation<'a> {
             (Language::Python, _, Some(Effect::Lock)) if self.is_told_not_to_wait() => {
                 Some(Effect::TryLock(Failure::Falsy))
             }
-            (Language::Python, "acquire", _) if count > 0 => Some(Effect::Pause(Pause::Block)),
+            // A semaphore holds its taker until there is something to do.
+            (Language::Python, "acquire", _) if count > 0 || !self.is_on_a_lock() => {
+                Some(Effect::Pause(Pause::Block))
+            }
+            // A lock's takes no arguments, unlike a parser's.
+            (Language::Rust, "try_read" | "try_write", _) if !is_method => None,
             (_, _, Some(Effect::Pause(Pause::Block))) => Some(self.transfer(language)),
             (Language::Cpp, "wait", _) => None,
             // The logarithm.
@@ -177,6 +184,11 @@ impl<'a> Operation<'a> {
             (_, "waitpid", _) if self.is_told_not_to_wait() => Some(Effect::Status),
             _ => listed,
         }
+    }
+
+    fn is_on_a_lock(&self) -> bool {
+        let name = self.receiver.map(|it| place_name(self.body, it));
+        name.is_none_or(|it| mentions(it, LOCK_WORDS) || mentions(it, "cond condition cv"))
     }
 
     fn has_only_ordering(&self) -> bool {

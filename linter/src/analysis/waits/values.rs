@@ -29,6 +29,8 @@ fn compare(op: BinaryOp, left: Sample, right: Sample, has_bool: bool) -> Option<
     match (op, left.truth) {
         (BinaryOp::Eq, _) => are_equal,
         (BinaryOp::Ne, _) => are_equal.map(|equal| !equal),
+        // An empty queue is longer than no limit.
+        (BinaryOp::Gt, Some(false)) if left.poll.is_some() => Some(false),
         (BinaryOp::Gt, Some(false)) => right.truth.map(|_| false),
         (BinaryOp::Ge, Some(false)) => are_equal,
         (BinaryOp::BitOr, Some(truth)) => right.truth.map(|other| truth || other),

@@ -181,7 +181,7 @@ impl Wording {
         }
         let is_token = self.thing == Some(BatchTokens)
             && self.is(PLURAL)
-            && (self.is(ID) || !self.has(PASSING));
+            && (self.is(ID) || !(self.has(PASSING) || self.names(Hidden)));
         let is_map = self.is(ID | LABEL | METADATA | PICTURE);
         match () {
             _ if self.has(INSTANCE) && self.words > 1 && self.is(ID | LABEL) => sure(InstanceId),
