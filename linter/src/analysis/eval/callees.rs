@@ -335,8 +335,11 @@ impl<'a> Evaluator<'_, 'a> {
 /// A short reader that steps its cursor gives another number on each call.
 fn moves_a_field(function: &Function) -> bool {
     function.body.as_ref().filter(|body| body.len() <= HELPER_NODES).is_some_and(|body| {
-        body.nodes().any(|(_, node)| {
-            matches!(node.kind, Kind::Assign { op: Some(_), target, .. } if matches!(body.kind(target), Kind::Field { .. }))
+        body.nodes().any(|(_, node)| match node.kind {
+            Kind::Assign { op: Some(_), target, .. } => {
+                matches!(body.kind(target), Kind::Field { .. })
+            }
+            _ => false,
         })
     })
 }

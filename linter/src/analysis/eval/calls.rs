@@ -158,7 +158,10 @@ impl<'a> Evaluator<'_, 'a> {
     }
 
     fn note_printed(&self, call: &Call<'a>) {
-        let is_sentence = |it: &&Operand| matches!(self.body.kind(it.node), Kind::Str(text) if text.contains(' '));
+        let is_sentence = |it: &&Operand| match self.body.kind(it.node) {
+            Kind::Str(text) => text.contains(' '),
+            _ => false,
+        };
         let Some(sentence) = call.operands.iter().find(is_sentence) else { return };
         let is_after = |it: &&Candidate| {
             it.node.is_some_and(|(body, node)| {

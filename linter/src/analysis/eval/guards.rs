@@ -129,8 +129,12 @@ impl<'a> Evaluator<'_, 'a> {
                 (BinaryOp::Eq, true) | (BinaryOp::Ne, false) => {
                     for (one, other) in [(left, right), (right, left)] {
                         // `next_word(reader)` gives another number each time.
-                        let may_vary = matches!(self.body.kind(one), Kind::Call { callee, args }
-                            if !args.is_empty() && self.body.kind(*callee).path().is_some_and(|it| it != "len"));
+                        let may_vary = match self.body.kind(one) {
+                            Kind::Call { callee, args } if !args.is_empty() => {
+                                self.body.kind(*callee).path().is_some_and(|it| it != "len")
+                            }
+                            _ => false,
+                        };
                         let (one, other) = (self.value(one), self.value(other));
                         if !may_vary
                             && !one.is_constant()

@@ -2,19 +2,17 @@
 
 use rustc_hash::FxHashSet;
 
+use super::Site;
 use super::evidence::Sign;
 use super::examples::example;
 use super::priors::Reading;
 use super::quotes::quote;
-use super::{Site, Verdict};
-use crate::analysis::candidates::{Address, Candidate, Sinks, Step, Uses};
-use crate::analysis::hazard::{Evidence, Hazard, HazardKind, Term};
+use crate::analysis::candidates::{Candidate, Step};
+use crate::analysis::hazard::{Evidence, Hazard, HazardKind};
 use crate::analysis::{Facts, Meaning, fixes};
 use crate::domain::measure::Basis;
-use crate::domain::size::Size;
 use crate::domain::{Library, Measure};
 use crate::ir::{Body, Kind, NodeId};
-use crate::library::words::mentions;
 use crate::report::{Confidence, Place};
 
 impl Site<'_> {
@@ -54,6 +52,7 @@ impl<'a> Facts<'a> {
             other.step == Step::Total && candidate.uses().names.contains(&other.result.name)
         };
         let is_start = candidate.is_device && group.iter().any(is_counter);
+        let sizer = self.sizer_for_names();
         let expression = quote(verdict, self.query.text).filter(|_| !is_start).unwrap_or_default();
         Some(Hazard {
             kind,
@@ -69,12 +68,12 @@ impl<'a> Facts<'a> {
                 .unwrap_or("")
                 .into(),
             storage,
-            unit: self.sizer_for_names().unit(verdict),
-            size: self.sizer_for_names().formula_of(verdict),
+            unit: sizer.unit(verdict),
+            size: sizer.formula_of(verdict),
             example: example(verdict, &expression),
             expression,
-            term: self.term(verdict),
-            is_into_bytes: self.main_address(verdict).is_some_and(|it| it.is_of_bytes),
+            term: sizer.term(candidate),
+            is_into_bytes: sizer.main_address(candidate).is_some_and(|it| it.is_of_bytes),
             is_made_signed: candidate.result.width.is_some_and(|it| it != candidate.width()),
             needs_numpy_2: candidate.step == Step::Total && starts_as_python_int(candidate),
             constant: candidate.exact.constant(),
@@ -112,61 +111,14 @@ impl<'a> Facts<'a> {
                 .guess(name, Reading::Count)
                 .is_some_and(|it| Some(it.measure) == site.verdict.measure())
         };
-        let is_table = |name| mentions(name, "addresses pointers ptrs");
         match (site.kind(), candidate.step) {
-            (HazardKind::KernelOffset, _) => {
-                match self.main_address(&site.verdict) {
-                    // A table of addresses is not what its entries point into.
-                    Some(it)
-                        if is_table(it.tensor)
-                            && !is_table(it.pointer)
-                            && !it.pointer.is_empty() =>
-                    {
-                        it.pointer
-                    }
-                    address => address.map_or("", |it| it.tensor),
-                }
-            }
+            (HazardKind::KernelOffset, _) => self.sizer_for_names().tensor_of(candidate),
             (_, Step::Total | Step::Declaration) => candidate.result.name,
             (_, Step::Product | Step::Sum) => uses.names[0],
             _ => {
                 [candidate.result.name].into_iter().chain(uses.names).find(is_telling).unwrap_or("")
             }
         }
-    }
-
-    /// The first that it reaches whole. `labels[i / classes]` goes less far than `i` does.
-    fn main_address(&self, verdict: &Verdict<'a>) -> Option<&'a Address<'a>> {
-        let (uses, own) = (verdict.candidate.uses(), self.own_reach(verdict));
-        let reach = |it: &Address<'a>| self.reach(it.offset);
-        let is_whole = |it: &&Address<'a>| !uses.sinks.has(Sinks::DIVIDED) || reach(it) == own;
-        let farthest =
-            || uses.addresses.iter().max_by(|one, other| reach(one).total_cmp(&reach(other)));
-        uses.addresses.iter().find(is_whole).or_else(farthest)
-    }
-
-    fn term(&self, verdict: &Verdict<'a>) -> Term {
-        let Uses { sinks, addresses, .. } = verdict.candidate.uses();
-        let is_whole = |it: &Address<'a>| self.reach(it.offset) == self.own_reach(verdict);
-        let goes_further = || {
-            let address = self.main_address(verdict);
-            address.is_none_or(|it| self.reach(it.offset) > self.own_reach(verdict))
-        };
-        match () {
-            _ if sinks.has(Sinks::DIVIDED) && !addresses.iter().any(is_whole) => Term::Dividend,
-            _ if verdict.has(Sign::CountsRows) => Term::Factor,
-            _ if sinks.has(Sinks::SCALED) && goes_further() => Term::Factor,
-            _ if sinks.has(Sinks::BESIDE_WIDE) => Term::Summand,
-            _ => Term::Whole,
-        }
-    }
-
-    fn own_reach(&self, verdict: &Verdict<'a>) -> f64 {
-        self.reach(self.query.own_size(&verdict.candidate.result))
-    }
-
-    fn reach(&self, size: Size<'a>) -> f64 {
-        self.sizer_for_names().estimate(size).usual()
     }
 
     fn sizer_for_names(&self) -> super::Sizer<'_, 'a> {
@@ -176,7 +128,10 @@ impl<'a> Facts<'a> {
 
 /// Python's `sum` starts from an int too. Before NumPy 2, that made the total 64 bits wide.
 fn starts_as_python_int(total: &Candidate) -> bool {
-    let is_builtin = |(body, node): (&Body, NodeId)| matches!(body.kind(node), Kind::Call { callee, .. } if body.kind(*callee).path() == Some("sum"));
+    let is_builtin = |(body, node): (&Body, NodeId)| match body.kind(node) {
+        Kind::Call { callee, .. } => body.kind(*callee).path() == Some("sum"),
+        _ => false,
+    };
     total.result.library == Some(Library::NumPy)
         && (total.node.is_some_and(is_builtin)
             || (total.operands[0].is_plain() && total.operands[1].has_axes != Some(true)))

@@ -1,6 +1,7 @@
 //! Will anyone get there? Sizes under the scale, evidence, and one table that weighs it.
 
 mod activations;
+mod addresses;
 mod describe;
 mod dismissals;
 mod dtypes;

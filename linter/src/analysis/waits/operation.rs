@@ -378,6 +378,7 @@ pub(super) fn always_leaves(body: &Body, node: NodeId) -> bool {
 /// Whether evaluating it moves a position on, as `argv[next++]` does.
 pub(super) fn advances(body: &Body, node: NodeId) -> bool {
     body.any(node, &mut |part| {
-        matches!(body.kind(part), Kind::Index { index, .. } if matches!(body.kind(*index), Kind::Assign { .. }))
+        let Kind::Index { index, .. } = *body.kind(part) else { return false };
+        matches!(body.kind(index), Kind::Assign { .. })
     })
 }
