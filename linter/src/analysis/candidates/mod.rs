@@ -84,6 +84,10 @@ impl<'a> Candidate<'a> {
         (self.is_device && !is_tally) || matches!(self.step, Step::Grid(_))
     }
 
+    pub fn counts_by_one(&self) -> bool {
+        self.step == Step::Total && self.operands[1].range.constant() == Some(1)
+    }
+
     /// A functor's `operator()` is the body of a kernel, and no method.
     pub fn is_in_method(&self) -> bool {
         self.function.is_some_and(|it| it.owner.is_some() && !it.name.ends_with(')'))

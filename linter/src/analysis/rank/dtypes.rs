@@ -83,7 +83,7 @@ pub(super) fn is_rounded(verdict: &Verdict) -> bool {
             is_tally()
                 || estimate.has(Elements)
                 || estimate.marks.is_length
-                || (result.trail.is_stored && candidate.operands[1].range.constant() == Some(1))
+                || (result.trail.is_stored && candidate.counts_by_one())
         }
         Step::Narrowing => {
             from.library.is_none()

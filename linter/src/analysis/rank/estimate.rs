@@ -118,6 +118,10 @@ impl<'a> Estimate<'a> {
         self.dimensions().any(|factor| factor.measure == measure)
     }
 
+    pub fn has_bytes(&self) -> bool {
+        [Measure::Bytes, Measure::ItemBytes, Measure::ItemSize].into_iter().any(|it| self.has(it))
+    }
+
     pub fn is_divided(&self) -> bool {
         self.coefficient < 1.0 || self.factors.iter().any(|it| it.is_divisor)
     }

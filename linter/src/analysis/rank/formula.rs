@@ -19,11 +19,10 @@ impl<'a> Sizer<'_, 'a> {
         let has_inner_index = candidate.uses().sinks.has(Sinks::PLUS_INDEX)
             || candidate.result.size.is_some_and(|size| self.sums_axes(size, MAX_DEPTH));
         let is_filled = has_inner_index && estimate.dimensions().any(|it| it.is_index);
-        let estimate = match candidate.step {
-            _ if candidate.is_device || !candidate.uses().addresses.is_empty() => {
-                self.as_offset(estimate.clone(), verdict)
-            }
-            _ => estimate.clone(),
+        let estimate = if candidate.is_device || !candidate.uses().addresses.is_empty() {
+            self.as_offset(estimate.clone(), verdict)
+        } else {
+            estimate.clone()
         };
         let estimate = self.as_in_layer(estimate, verdict);
         let is_guarded =

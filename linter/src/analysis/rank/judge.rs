@@ -144,11 +144,12 @@ impl<'a> Verdict<'a> {
     pub fn measure(&self) -> Option<Measure> {
         let Self { estimate, candidate, .. } = self;
         let sinks = candidate.uses().sinks;
-        let is_bytes = [Bytes, ItemBytes, ItemSize].into_iter().any(|it| estimate.has(it));
         match estimate.only() {
             // What is divided counts tiles or vectors of the thing.
             _ if estimate.is_divided() && !sinks.has(Sinks::ADDRESS) => None,
-            _ if is_bytes || (sinks.has(Sinks::BYTES) && !sinks.has(Sinks::SCALED)) => Some(Bytes),
+            _ if estimate.has_bytes() || (sinks.has(Sinks::BYTES) && !sinks.has(Sinks::SCALED)) => {
+                Some(Bytes)
+            }
             Some(only) if estimate.coefficient <= 1.0 => Some(only.measure),
             _ => sinks.has(Sinks::ADDRESS.and(Sinks::INDEX)).then_some(Elements),
         }
@@ -178,12 +179,9 @@ impl<'a> Sizer<'_, 'a> {
             self.fit_rows(&mut estimate, candidate, notes);
         }
         // What goes up by one counts calls, even if it is named for the buffers that they bring.
-        let is_by_one =
-            candidate.step == Step::Total && candidate.operands[1].range.constant() == Some(1);
-        if let Some(only) = estimate
-            .only()
-            .filter(|it| is_by_one && it.measure == Bytes && it.basis < Basis::Settings)
-        {
+        if let Some(only) = estimate.only().filter(|it| {
+            candidate.counts_by_one() && it.measure == Bytes && it.basis < Basis::Settings
+        }) {
             estimate.factors = vec![self.rekind(*only, Steps, Basis::Guess)];
         }
         let is_numbering = candidate.step == Step::Narrowing

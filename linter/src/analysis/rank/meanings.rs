@@ -61,11 +61,10 @@ impl<'a> Facts<'a> {
         match step.kind {
             WrapKind::MixedWithSigned => Some(true),
             // NumPy 2 refuses a negative factor, whatever the array holds. Packing wraps on purpose.
-            WrapKind::Negation if is_array && right.range.high < 0 => {
-                Some(!shifts_left(function.body))
+            // In C, negating a negative number's bits gives its magnitude.
+            WrapKind::Negation if right.range.high < 0 => {
+                is_array.then(|| !shifts_left(function.body))
             }
-            // In C, that of a negative number's bits is its magnitude.
-            WrapKind::Negation if right.range.high < 0 => None,
             // In C, the negation of a size is also how alignment padding is worked out.
             WrapKind::Negation => size(left).map(|_| is_array),
             // In Rust and C, -1 as an unsigned number is the usual way to write all ones.

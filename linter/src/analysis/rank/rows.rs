@@ -87,8 +87,7 @@ impl<'a> Sizer<'_, 'a> {
             all.factors = vec![self.rekind(only, Elements, Basis::Guess)];
         }
         // No thread walks a whole tensor one element at a time.
-        let is_by_one = at.step == Step::Total && at.operands[1].range.constant() == Some(1);
-        if let Some(only) = all.only().filter(|it| is_by_one && it.measure == Elements) {
+        if let Some(only) = all.only().filter(|it| at.counts_by_one() && it.measure == Elements) {
             all.factors = vec![self.rekind(*only, Length, Basis::Guess)];
         }
         // A table hands each block a chunk of a tensor.

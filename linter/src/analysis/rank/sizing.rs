@@ -173,7 +173,7 @@ impl<'q, 'a> Sizer<'q, 'a> {
             is_lasting || matches!(rounds.measure, Length | Unknown | Item | Elements)
         })?;
         let measure: Measure = match each.measure {
-            _ if step.has(Bytes) || step.has(ItemBytes) || step.has(ItemSize) => Bytes,
+            _ if step.has_bytes() => Bytes,
             Elements | Length if rounds.of == "parameters" || rounds.measure == Elements => {
                 Elements
             }

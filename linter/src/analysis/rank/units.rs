@@ -34,8 +34,7 @@ impl<'a> Sizer<'_, 'a> {
         let Verdict { candidate, estimate, .. } = verdict;
         let (own, step) = (Wording::of(candidate.result.name), candidate.operands[1]);
         let adds_bytes = || {
-            let each = self.estimate(self.query.size(&step));
-            [Bytes, ItemBytes, ItemSize].into_iter().any(|it| each.has(it))
+            self.estimate(self.query.size(&step)).has_bytes()
                 && !Wording::of(step.name).counts_other_than_bytes()
         };
         let wholes = estimate.dimensions().filter(|it| it.measure.extent() == Extent::Whole);

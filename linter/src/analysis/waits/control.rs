@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::descriptors::matches_refusal;
-use super::operation::{Operation, advances, always_leaves, effect_at, place_name, sleeps};
+use super::operation::{Operation, always_leaves, effect_at, place_name, sleeps, steps_an_index};
 use super::path::{Budget, Outcomes, Path, Polling, Sample, Unseen, clearer};
 use super::{Frame, Walker};
 use crate::Language;
@@ -168,7 +168,7 @@ impl<'a> Walker<'a, '_> {
                 let is_log = frame
                     .body
                     .any(node, &mut |part| frame.body.kind(part).path().is_some_and(is_stream));
-                let is_idle = is_log && !advances(frame.body, node);
+                let is_idle = is_log && !steps_an_index(frame.body, node);
                 if is_idle { vec![(path, Sample::default())] } else { self.work(&path) }
             }
             _ => self.run(frame, node, path),

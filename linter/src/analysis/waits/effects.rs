@@ -1,7 +1,7 @@
 //! What the library's operations and inline assembly do in a round.
 
 use super::control::Jump;
-use super::operation::{Operation, advances, are_alike, effect_at, is_zero, place_name};
+use super::operation::{Operation, are_alike, effect_at, is_zero, place_name, steps_an_index};
 use super::path::{Budget, Outcomes, Path, Polling, Sample, Unseen, clearer};
 use super::values::combined;
 use super::{Frame, Walker};
@@ -41,7 +41,7 @@ impl<'a> Walker<'a, '_> {
         mut path: Path<'a>,
     ) -> Outcomes<'a> {
         match effect {
-            Effect::Log if advances(frame.body, call.node) => return self.work(&path),
+            Effect::Log if steps_an_index(frame.body, call.node) => return self.work(&path),
             Effect::Log => {
                 self.has_complained |= path.budget.is_some();
                 return vec![(path, Sample::default())];

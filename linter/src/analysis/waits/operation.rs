@@ -163,7 +163,7 @@ impl<'a> Operation<'a> {
             (Language::Python, "acquire", _) if count > 0 || !self.is_on_a_lock() => {
                 Some(Effect::Pause(Pause::Block))
             }
-            // A lock's takes no arguments, unlike a parser's.
+            // A lock's is a method, and `Header::try_read(bytes)` is a parser's.
             (Language::Rust, "try_read" | "try_write", _) if !is_method => None,
             (_, _, Some(Effect::Pause(Pause::Block))) => Some(self.transfer(language)),
             (Language::Cpp, "wait", _) => None,
@@ -376,7 +376,7 @@ pub(super) fn always_leaves(body: &Body, node: NodeId) -> bool {
 }
 
 /// Whether evaluating it moves a position on, as `argv[next++]` does.
-pub(super) fn advances(body: &Body, node: NodeId) -> bool {
+pub(super) fn steps_an_index(body: &Body, node: NodeId) -> bool {
     body.any(node, &mut |part| {
         let Kind::Index { index, .. } = *body.kind(part) else { return false };
         matches!(body.kind(index), Kind::Assign { .. })

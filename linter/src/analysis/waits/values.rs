@@ -29,7 +29,7 @@ fn compare(op: BinaryOp, left: Sample, right: Sample, has_bool: bool) -> Option<
     match (op, left.truth) {
         (BinaryOp::Eq, _) => are_equal,
         (BinaryOp::Ne, _) => are_equal.map(|equal| !equal),
-        // An empty queue is longer than no limit.
+        // An empty queue exceeds no limit, whatever that is.
         (BinaryOp::Gt, Some(false)) if left.poll.is_some() => Some(false),
         (BinaryOp::Gt, Some(false)) => right.truth.map(|_| false),
         (BinaryOp::Ge, Some(false)) => are_equal,
